@@ -1,0 +1,28 @@
+//! Settings and exposure plans for slowshutter. No pixels and no I/O.
+//!
+//! A photograph is light summed while the shutter is open. This crate works out the weights of that sum, and the CPU
+//! and GPU back ends carry it out. A setting that exists is valid: constructors and parsers refuse the rest.
+
+mod curve;
+mod error;
+mod exposure;
+mod keyword;
+mod light;
+mod limits;
+mod number;
+mod planner;
+mod sharp;
+mod shutter;
+mod time;
+mod trail;
+
+pub use curve::{Curve, Weights};
+pub use error::{OutOfOrder, SettingError};
+pub use exposure::Exposure;
+pub use light::Light;
+pub use limits::{MAX_PIXELS, MAX_SIDE, SizeError, check_size};
+pub use planner::Planner;
+pub use sharp::Radial;
+pub use shutter::{Angle, BlurSettings, ExposureTime, Shutter, Speed};
+pub use time::{FrameRate, Span, Time};
+pub use trail::{Amount, Decay, TrailAlpha, TrailBlend, TrailSettings};
