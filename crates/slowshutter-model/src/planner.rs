@@ -116,25 +116,26 @@ impl Planner {
     }
 
     /// The exposures that have opened and have not been popped, earliest first.
-    pub fn open(&mut self) -> impl ExactSizeIterator<Item = &Exposure> {
+    pub fn open(&mut self) -> &VecDeque<Exposure> {
         self.open_all();
-        self.open.iter()
+        &self.open
     }
 
     /// Whether an exposure that has not been popped may draw on the frame pushed with `span`.
     pub fn needs(&mut self, span: Span) -> bool {
-        if self.span_is_within_reach(span) {
-            return true;
-        }
-        let mut asked = 0;
-        while asked < self.open.len() || self.open_next() {
-            let exposure = &self.open[asked];
-            if exposure.light(span) > 0.0 || self.may_be_centre(exposure, span) {
-                return true;
-            }
-            asked += 1;
-        }
-        false
+        self.span_is_within_reach(span)
+            || self.any_open(|_, exposure| exposure.light(span) > 0.0)
+            || self.is_a_centre(span)
+    }
+
+    /// Whether that frame [may be the centre](Self::may_be_centre) of an exposure that has not been popped.
+    pub fn is_a_centre(&mut self, span: Span) -> bool {
+        self.any_open(|planner, exposure| planner.may_be_centre(exposure, span))
+    }
+
+    /// Whether output frames lie on a grid of their own. A shutter that is still to open then needs no earlier frame.
+    pub fn is_regular(&self) -> bool {
+        self.period.is_some()
     }
 
     /// Whether the frame pushed with `span` shows at the exposure's centre, or would stand in there if the clip ended.
@@ -195,6 +196,17 @@ impl Planner {
         self.open.push_back(next);
         self.next_index += 1;
         true
+    }
+
+    fn any_open(&mut self, test: impl Fn(&Self, &Exposure) -> bool) -> bool {
+        let mut asked = 0;
+        while asked < self.open.len() || self.open_next() {
+            if test(self, &self.open[asked]) {
+                return true;
+            }
+            asked += 1;
+        }
+        false
     }
 
     fn open_all(&mut self) {

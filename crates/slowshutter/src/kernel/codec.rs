@@ -1,0 +1,187 @@
+use std::ops::Range;
+
+use super::curves::Curve;
+use super::lanes::*;
+use super::yuv::YuvMatrix;
+use super::{Scratch, Tile, samples};
+use crate::simd::vectorized;
+use crate::{Alpha, Depth, Format, Frame, FrameMut, Light};
+
+/// What an effect needs of the values that it sums.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Need {
+    pub light: Light,
+    /// Red, green and blue for every pixel, even where summing YUV planes as they are would give the same.
+    pub rgb: bool,
+    /// Colour multiplied by alpha.
+    pub premultiplied: bool,
+}
+
+/// Reads tiles of one format as floats that can be summed, and writes them back.
+#[derive(Clone, Copy)]
+pub(crate) struct Codec {
+    pub format: Format,
+    /// Present where YUV is turned into RGB.
+    matrix: Option<YuvMatrix>,
+    curve: Curve,
+    premultiplies: bool,
+}
+
+impl Codec {
+    pub fn new(format: Format, need: Need) -> Self {
+        let curve = if need.light == Light::Linear { Curve::of(format) } else { Curve::Identity };
+        let premultiplies = need.premultiplied && format.alpha == Alpha::Straight;
+        let rgb = need.rgb || premultiplies || !matches!(curve, Curve::Identity);
+        let matrix = format.yuv().filter(|_| rgb).map(|yuv| YuvMatrix::new(yuv, format.depth));
+        Self { format, matrix, curve, premultiplies }
+    }
+
+    /// Whether values may be NaN or infinite.
+    pub fn is_float(&self) -> bool {
+        self.format.depth == Depth::Float
+    }
+
+    /// How many pixels across and down share a float of this channel.
+    pub fn subsampling(&self, channel: usize) -> (usize, usize) {
+        if self.matrix.is_some() { (1, 1) } else { self.format.subsampling(channel) }
+    }
+
+    /// The floats that the first `channels` take for two rows of `pitch`.
+    pub fn floats(&self, channels: usize, pitch: usize) -> usize {
+        (0..channels).map(|channel| self.subsampling(channel)).map(|(across, down)| 2 * pitch / (across * down)).sum()
+    }
+
+    /// Where one channel lies among a tile's floats.
+    pub fn channel(&self, channel: usize, tile: Tile) -> Range<usize> {
+        self.floats(channel, tile.pitch)..self.floats(channel + 1, tile.pitch)
+    }
+
+    /// The floats that the first `channels` of a whole frame take, tile after tile.
+    pub fn frame_floats(&self, channels: usize, (width, height): (usize, usize)) -> usize {
+        self.floats(channels, Tile::pitch(width)) * height.div_ceil(2)
+    }
+
+    /// Where a tile lies among those, counting from row `top` of a frame of this `width`.
+    pub fn place(&self, channels: usize, width: usize, top: usize, tile: Tile) -> Range<usize> {
+        let start = self.floats(channels, (tile.y - top) / 2 * Tile::pitch(width) + tile.x);
+        start..start + self.floats(channels, tile.pitch)
+    }
+
+    /// The part of `scratch` that a tile takes.
+    pub fn room<'a>(&self, tile: Tile, scratch: &'a mut Scratch) -> &'a mut [f32] {
+        scratch.first(self.floats(self.format.channels(), tile.pitch))
+    }
+
+    /// Reads a tile into `values`. Past the frame's edges, the last row and column repeat.
+    pub fn read(&self, frame: &Frame, tile: Tile, values: &mut [f32], spare: &mut Scratch) {
+        let mut channels = self.split(tile, values);
+        match self.matrix {
+            None => self.read_samples(frame, tile, channels),
+            Some(matrix) => {
+                let [cb, cr] = self.chroma(tile, spare);
+                let [red, green, blue, alpha] = &mut channels;
+                self.read_samples(frame, tile, [red, cb, cr, alpha]);
+                matrix.decode([cb, cr], [red, green, blue]);
+            }
+        }
+        let (colours, alpha) = values.split_at_mut(self.floats(self.format.colours(), tile.pitch));
+        self.curve.decode(colours);
+        if self.premultiplies {
+            vectorized!(simd => for colour in colours.chunks_exact_mut(alpha.len()) {
+                update!(simd, colour in colour, alpha in alpha => colour * alpha);
+            });
+        }
+    }
+
+    /// Undoes the premultiplying that [`Self::read`] did. Where alpha is 0 the colour is that of `own`, the frame
+    /// that the result stands for.
+    pub fn straighten(&self, own: &Frame, tile: Tile, values: &mut [f32], spare: &mut Scratch) {
+        if !self.premultiplies {
+            return;
+        }
+        let (colours, alpha) = values.split_at_mut(self.floats(self.format.colours(), tile.pitch));
+        // Floats have no rounding to hide the last bit of a division, so an unchanged pixel is taken from `own` too.
+        if !self.is_float() && vectorized!(_ => alpha.iter().fold(true, |all, alpha| all & (*alpha > 1e-12))) {
+            return vectorized!(simd => for colour in colours.chunks_exact_mut(alpha.len()) {
+                update!(simd, colour in colour, alpha in alpha => colour / alpha);
+            });
+        }
+        let mut room = Scratch::new();
+        let straight = self.room(tile, &mut room);
+        Self { premultiplies: false, ..*self }.read(own, tile, straight, spare);
+        let (own_colours, own_alpha) = straight.split_at(colours.len());
+        vectorized!(simd => for (colour, own) in colours.chunks_exact_mut(alpha.len()).zip(own_colours.chunks(alpha.len())) {
+            update!(simd, colour in colour, alpha in alpha, own in own, own_alpha in own_alpha => {
+                let unchanged = alpha.simd_eq(own_alpha) & colour.simd_eq(own * own_alpha);
+                (unchanged | alpha.abs().simd_le(1e-12)).select(own, colour / alpha)
+            });
+        });
+    }
+
+    /// Writes a tile from `values`, which it uses up. They have been [straightened](Self::straighten).
+    pub fn write(&self, target: &mut FrameMut, tile: Tile, values: &mut [f32], spare: &mut Scratch) {
+        self.curve.encode(&mut values[..self.floats(self.format.colours(), tile.pitch)]);
+        let [red, green, blue, alpha] = self.split(tile, values);
+        match self.matrix {
+            None => self.write_samples(target, tile, [red, green, blue, alpha]),
+            Some(matrix) => {
+                let [cb, cr] = self.chroma(tile, spare);
+                matrix.encode([cb, cr], [red, green, blue]);
+                self.write_samples(target, tile, [red, cb, cr, alpha]);
+            }
+        }
+    }
+
+    fn split<'a>(&self, tile: Tile, mut values: &'a mut [f32]) -> [&'a mut [f32]; 4] {
+        std::array::from_fn(|channel| {
+            let (across, down) = self.subsampling(channel);
+            values.split_off_mut(..2 * tile.pitch / (across * down)).unwrap_or_default()
+        })
+    }
+
+    fn chroma<'a>(&self, tile: Tile, spare: &'a mut Scratch) -> [&'a mut [f32]; 2] {
+        let (across, down) = self.format.subsampling(1);
+        let count = 2 * tile.pitch / (across * down);
+        spare.first(2 * count).split_at_mut(count).into()
+    }
+
+    /// The channels that share `plane`, in the order in which they are stored.
+    fn stored<T: Default>(&self, plane: usize, channels: &mut [T; 4]) -> ([T; 4], usize) {
+        let mut stored: [T; 4] = Default::default();
+        let step = self.format.site(plane).step;
+        for (channel, values) in channels.iter_mut().enumerate().skip(plane).take(step) {
+            stored[self.format.site(channel).offset] = std::mem::take(values);
+        }
+        (stored, step)
+    }
+
+    /// For one plane of a tile: its rows, its bytes within a row, and the floats that a row takes.
+    fn part(&self, plane: usize, tile: Tile) -> (Range<usize>, Range<usize>, usize) {
+        let (across, down) = self.format.subsampling(plane);
+        let bytes = |pixels| self.format.plane_size(plane, pixels, 0).0;
+        (tile.y / down..(tile.y + 2) / down, bytes(tile.x)..bytes(tile.x + tile.width), tile.pitch / across)
+    }
+
+    fn read_samples(&self, frame: &Frame, tile: Tile, mut channels: [&mut [f32]; 4]) {
+        for plane in 0..self.format.planes() {
+            let ((mut stored, step), (rows, bytes, pitch)) =
+                (self.stored(plane, &mut channels), self.part(plane, tile));
+            for y in rows {
+                let mut rows = stored.each_mut().map(|values| values.split_off_mut(..pitch).unwrap_or_default());
+                let row = frame.row(plane, y.min(frame.plane_rows(plane).end - 1));
+                samples::read(self.format.depth, &row[bytes.clone()], &mut rows[..step]);
+            }
+        }
+    }
+
+    fn write_samples(&self, target: &mut FrameMut, tile: Tile, mut channels: [&[f32]; 4]) {
+        for plane in 0..self.format.planes() {
+            let ((mut stored, step), (rows, bytes, pitch)) =
+                (self.stored(plane, &mut channels), self.part(plane, tile));
+            for y in rows.start..rows.end.min(target.plane_rows(plane).end) {
+                let rows = stored.each_mut().map(|values| values.split_off(..pitch).unwrap_or_default());
+                samples::write(self.format.depth, &mut target.row_mut(plane, y)[bytes.clone()], &rows[..step]);
+            }
+        }
+    }
+}

@@ -1,0 +1,142 @@
+//! Transfer curves, each way, on runs of samples.
+
+use std::f32::consts::{LN_2, LOG2_10, LOG2_E};
+
+use super::lanes::*;
+use crate::simd::vectorized;
+use crate::{Depth, Format, Range, Transfer};
+
+/// A transfer curve, ready to run.
+#[derive(Clone, Copy)]
+pub(super) enum Curve {
+    Identity,
+    Gamma { gamma: f32, fine: bool },
+    Srgb { fine: bool },
+    Pq,
+    Hlg,
+    Log(Log),
+}
+
+/// A camera's curve: `code = gain · log2(light + lift) + base` above `knee`, and a line through `black` below.
+#[derive(Clone, Copy)]
+pub(super) struct Log {
+    gain: f32,
+    lift: f32,
+    base: f32,
+    knee: f32,
+    black: f32,
+    slope: f32,
+}
+
+impl Log {
+    /// From the makers' form, `c · log10(a · light + b) + d`, whose unit is the full range of 10-bit codes.
+    fn new(format: Format, [a, b, c, d]: [f32; 4], knee: f32, black: f32) -> Self {
+        let limited = format.yuv().is_some_and(|yuv| yuv.range == Range::Limited);
+        let (scale, shift) = if limited { (1023.0 / 876.0, -64.0 / 876.0) } else { (1.0, 0.0) };
+        let (gain, lift) = (scale * c / LOG2_10, b / a);
+        let (base, black) = (scale * (d + c * a.log10()) + shift, scale * black + shift);
+        // The published slopes are rounded. This one meets the logarithm exactly, so the curve can be inverted.
+        Self { gain, lift, base, knee, black, slope: (gain * (knee + lift).log2() + base - black) / knee }
+    }
+}
+
+impl Curve {
+    pub fn of(format: Format) -> Self {
+        let fine = format.depth != Depth::Bits(8);
+        let log = |terms, knee, black| Self::Log(Log::new(format, terms, knee, black));
+        match format.transfer {
+            Transfer::Linear => Self::Identity,
+            Transfer::Gamma(gamma) => Self::Gamma { gamma, fine: fine || gamma < 1.0 },
+            Transfer::Srgb => Self::Srgb { fine },
+            Transfer::Pq => Self::Pq,
+            Transfer::Hlg => Self::Hlg,
+            Transfer::SLog3 => log([1.0 / 0.19, 0.01 / 0.19, 261.5 / 1023.0, 420.0 / 1023.0], 0.01125, 95.0 / 1023.0),
+            Transfer::VLog => log([1.0, 0.00873, 0.241514, 0.598206], 0.01, 0.125),
+            Transfer::DLog => log([0.9892, 0.0108, 0.256663, 0.584555], 0.0078, 0.0929),
+        }
+    }
+
+    /// Code values, 0 for black and 1 for white, to light.
+    pub fn decode(self, values: &mut [f32]) {
+        vectorized!(simd => match self {
+            Self::Identity => {}
+            Self::Gamma { gamma, fine: false } => update!(simd, x in values => pow::<_, false>(x.abs(), gamma).copysign(x)),
+            Self::Gamma { gamma, fine: true } => update!(simd, x in values => pow::<_, true>(x.abs(), gamma).copysign(x)),
+            Self::Srgb { fine: false } => update!(simd, x in values => decode_srgb::<_, false>(x.abs()).copysign(x)),
+            Self::Srgb { fine: true } => update!(simd, x in values => decode_srgb::<_, true>(x.abs()).copysign(x)),
+            Self::Pq => update!(simd, x in values => decode_pq(x.abs()).copysign(x)),
+            Self::Hlg => update!(simd, x in values => decode_hlg(x.abs()).copysign(x)),
+            Self::Log(log) => update!(simd, x in values => {
+                let toe = (x - log.black) * log.slope.recip();
+                toe.simd_lt(log.knee).select(toe, exp2::<_, true>((x - log.base) * log.gain.recip()) - log.lift)
+            }),
+        });
+    }
+
+    /// Light to code values.
+    pub fn encode(self, values: &mut [f32]) {
+        vectorized!(simd => match self {
+            Self::Identity => {}
+            Self::Gamma { gamma, fine } => Self::Gamma { gamma: gamma.recip(), fine }.decode(values),
+            Self::Srgb { fine: false } => update!(simd, x in values => encode_srgb::<_, false>(x.abs()).copysign(x)),
+            Self::Srgb { fine: true } => update!(simd, x in values => encode_srgb::<_, true>(x.abs()).copysign(x)),
+            Self::Pq => update!(simd, x in values => encode_pq(x.abs()).copysign(x)),
+            Self::Hlg => update!(simd, x in values => encode_hlg(x.abs()).copysign(x)),
+            Self::Log(log) => update!(simd, x in values => {
+                let upper = log2::<_, true>(x + log.lift).mul_add(log.gain, log.base);
+                x.simd_lt(log.knee).select(x.mul_add(log.slope, log.black), upper)
+            }),
+        });
+    }
+}
+
+#[inline(always)]
+fn decode_srgb<S: Simd, const FINE: bool>(code: Lanes<S>) -> Lanes<S> {
+    code.simd_le(0.04045).select(code * (1.0 / 12.92), pow::<S, FINE>(code.mul_add(1.0 / 1.055, 0.055 / 1.055), 2.4))
+}
+
+#[inline(always)]
+fn encode_srgb<S: Simd, const FINE: bool>(light: Lanes<S>) -> Lanes<S> {
+    light.simd_le(0.04045 / 12.92).select(light * 12.92, pow::<S, FINE>(light, 1.0 / 2.4).mul_add(1.055, -0.055))
+}
+
+// SMPTE ST 2084: code = ((c1 + c2·y) / (1 + c3·y)) ^ m2, with y = light ^ m1. The power of 79 would magnify rounding
+// past a 16-bit code, so both directions work with the ratio's distance from 1: d = (1 − c1)(1 − y) / (1 + c3·y).
+const PQ_M1: f32 = 2610.0 / 16384.0;
+const PQ_M2: f32 = 2523.0 / 32.0;
+const PQ_ONE_LESS_C1: f32 = 1.0 - 3424.0 / 4096.0;
+const PQ_C3: f32 = 2392.0 / 128.0;
+
+#[inline(always)]
+fn decode_pq<S: Simd>(code: Lanes<S>) -> Lanes<S> {
+    let legal = code.min(1.0);
+    let t = (log2::<S, true>(legal) * (1.0 / PQ_M2)).max(-0.5);
+    let d = -t * exp2_slope::<S, true>(t);
+    let y = (-d + PQ_ONE_LESS_C1).max(0.0) / d.mul_add(PQ_C3, PQ_ONE_LESS_C1);
+    pow::<S, true>(y, 1.0 / PQ_M1) + (code - legal)
+}
+
+#[inline(always)]
+fn encode_pq<S: Simd>(light: Lanes<S>) -> Lanes<S> {
+    let legal = light.min(1.0);
+    let y = pow::<S, true>(legal, PQ_M1);
+    let minus_d = (y - 1.0) * PQ_ONE_LESS_C1 / y.mul_add(PQ_C3, 1.0);
+    exp2::<S, true>(minus_d * log2_slope::<S, true>(minus_d) * PQ_M2) + (light - legal)
+}
+
+// ITU-R BT.2100.
+const HLG_A: f32 = 0.178_832_77;
+const HLG_B: f32 = 0.284_668_92;
+const HLG_C: f32 = 0.559_910_7;
+
+#[inline(always)]
+fn decode_hlg<S: Simd>(code: Lanes<S>) -> Lanes<S> {
+    let upper = (exp2::<S, true>((code - HLG_C) * (LOG2_E / HLG_A)) + HLG_B) * (1.0 / 12.0);
+    code.simd_le(0.5).select(code * code * (1.0 / 3.0), upper)
+}
+
+#[inline(always)]
+fn encode_hlg<S: Simd>(light: Lanes<S>) -> Lanes<S> {
+    let upper = log2::<S, true>(light.mul_add(12.0, -HLG_B)).mul_add(HLG_A * LN_2, HLG_C);
+    light.simd_le(1.0 / 12.0).select((light * 3.0).sqrt(), upper)
+}

@@ -1,0 +1,15 @@
+//! The pixel work that all effects share.
+//!
+//! A frame is worked on in [`Tile`]s of two rows, which stay in the first-level cache from the moment that a
+//! [`Codec`] reads them as light until it writes them back.
+
+mod codec;
+mod curves;
+pub(crate) mod lanes;
+pub(crate) mod mix;
+mod samples;
+mod tile;
+mod yuv;
+
+pub(crate) use codec::{Codec, Need};
+pub(crate) use tile::{BAND_ROWS, Floats, Scratch, Tile, for_each_band};
