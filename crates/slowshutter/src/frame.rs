@@ -1,6 +1,6 @@
 use std::ops::Range;
 
-use crate::{Error, Format, check_size};
+use crate::{Error, Format, Transfer, check_size};
 
 /// A picture in memory: up to four planes of bytes, each with its own stride.
 ///
@@ -137,13 +137,10 @@ impl<D: AsRef<[u8]>> Pixels<D> {
         self.format
     }
 
-    /// The same bytes, read as `format`: another transfer, matrix, range or meaning of alpha.
-    pub fn reinterpret(self, format: Format) -> Result<Self, Error>
-    where
-        D: Default,
-    {
-        let (width, height) = self.size();
-        Self::new(width, height, format, self.planes.into_iter().zip(self.strides).take(self.format.planes()))
+    /// The same bytes, read through another curve.
+    pub fn with_transfer(mut self, transfer: Transfer) -> Result<Self, Error> {
+        self.format.transfer = transfer;
+        self.format.check().map(|()| self)
     }
 
     /// Each plane's bytes and stride.

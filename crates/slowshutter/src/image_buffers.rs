@@ -3,7 +3,7 @@
 use std::ops::{Deref, DerefMut};
 
 use bytemuck::Pod;
-use image::{DynamicImage, ImageBuffer, Pixel};
+use image::{ColorType, DynamicImage, ImageBuffer, Pixel};
 
 use crate::{Alpha, Depth, Error, Format, Frame, FrameMut, Layout, Transfer};
 
@@ -49,12 +49,16 @@ where
     }
 }
 
+impl From<ColorType> for Format {
+    fn from(colour: ColorType) -> Self {
+        format(colour.channel_count(), (colour.bytes_per_pixel() / colour.channel_count()).into())
+    }
+}
+
 impl<'a> TryFrom<&'a DynamicImage> for Frame<'a> {
     type Error = Error;
 
     fn try_from(image: &'a DynamicImage) -> Result<Self, Error> {
-        let (channels, bytes) = (image.color().channel_count(), image.color().bytes_per_pixel());
-        let format = format(channels, (bytes / channels).into());
-        Self::packed(image.width() as usize, image.height() as usize, format, image.as_bytes())
+        Self::packed(image.width() as usize, image.height() as usize, image.color().into(), image.as_bytes())
     }
 }

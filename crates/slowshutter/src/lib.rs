@@ -14,7 +14,7 @@ mod trail;
 mod transfer;
 
 pub use blur::Blur;
-pub use convert::convert;
+pub use convert::{Losses, convert};
 pub use error::Error;
 pub use format::{Alpha, Chroma, Depth, Format, Layout, Matrix, Range, Yuv};
 pub use frame::{AsFrame, Frame, FrameBuf, FrameMut, Pixels};

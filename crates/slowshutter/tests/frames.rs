@@ -49,6 +49,9 @@ fn floats_become_srgb_and_say_when_they_clip() {
     let mut target = flat(Format::BGRA8, &[0.0]);
     let mut from =
         |pixel: &[f64]| (convert(&flat(Format::RGBA_FLOAT, pixel).view(), &mut target.view_mut()), target.clone());
-    assert_eq!(from(&[0.1, 0.0, 0.2, 0.2]), (Ok(false), flat(Format::BGRA8, &[255.0, 0.0, 188.0, 51.0])));
-    assert_eq!(from(&[3.0, 0.0, 0.0, 1.0]), (Ok(true), flat(Format::BGRA8, &[0.0, 0.0, 255.0, 255.0])));
+    assert_eq!(from(&[0.1, 0.0, 0.2, 0.2]), (Ok(Losses::default()), flat(Format::BGRA8, &[255.0, 0.0, 188.0, 51.0])));
+    assert_eq!(
+        from(&[3.0, 0.0, 0.0, 1.0]),
+        (Ok(Losses { clipped: true, flattened: false }), flat(Format::BGRA8, &[0.0, 0.0, 255.0, 255.0]))
+    );
 }

@@ -1,0 +1,55 @@
+//! From what the user typed to a job.
+
+use slowshutter_media::slowshutter::{Amount, BlurSettings, TrailSettings};
+use slowshutter_media::{Effect, Encoding, Input, Job};
+
+use crate::args::{BlurArgs, Command, Common, TrailArgs, Writing};
+
+impl Command {
+    /// The job, and whether to be quiet about it.
+    pub fn resolve(self) -> (Job, bool) {
+        match self {
+            Self::Trail(TrailArgs { common, amount, half_life, blend, alpha }) => {
+                let settings = TrailSettings {
+                    amount: amount.or(half_life).unwrap_or_default(),
+                    blend: blend.unwrap_or_default(),
+                    alpha: alpha.unwrap_or_default(),
+                    light: common.light.unwrap_or_default(),
+                };
+                common.resolve(Effect::Trail(settings))
+            }
+            Self::Blur(BlurArgs { common, shutter, fps, speed, curve, motion: _ }) => {
+                let settings = BlurSettings {
+                    shutter: shutter.unwrap_or_default(),
+                    curve: curve.unwrap_or_default(),
+                    speed: speed.unwrap_or_default(),
+                    light: common.light.unwrap_or_default(),
+                    fps: None,
+                };
+                common.resolve(Effect::Blur { settings, rate: fps.unwrap_or_default() })
+            }
+            Self::Sample(writing) => {
+                let none = TrailSettings { amount: Amount::new(0.0).expect("0 is an amount"), ..Default::default() };
+                (writing.resolve(Input::Sample, Effect::Trail(none)).0, true)
+            }
+        }
+    }
+}
+
+impl Common {
+    fn resolve(self, effect: Effect) -> (Job, bool) {
+        let Self { input, sharp, input_fps, transfer, start, end, writing, .. } = self;
+        let (job, quiet) = writing.resolve(Input::Path(input), effect);
+        (Job { sharp, input_fps, transfer, start, end, ..job }, quiet)
+    }
+}
+
+impl Writing {
+    fn resolve(self, input: Input, effect: Effect) -> (Job, bool) {
+        let Self { output, codec, crf, encoder_option: options, overwrite, threads, quiet } = self;
+        (
+            Job { encoding: Encoding { codec, crf, options }, overwrite, threads, ..Job::new(input, output, effect) },
+            quiet,
+        )
+    }
+}

@@ -1,0 +1,98 @@
+//! Y4M frames straight from the page cache. Reading copies each frame, which takes as long as blending it; mapping
+//! copies nothing, and a frame that no shutter sees is never touched.
+
+use std::ffi::c_void;
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
+use std::path::Path;
+
+use ffmpeg::format::context::Input;
+use ffmpeg::packet::Mut;
+use ffmpeg::{Packet, ffi};
+use memmap2::{Mmap, MmapOptions};
+
+pub(super) struct MappedY4m {
+    file: BufReader<File>,
+    length: u64,
+    frame_bytes: u64,
+    /// Where the first frame's line starts, and where the next one's does.
+    first: u64,
+    position: u64,
+    index: i64,
+}
+
+impl MappedY4m {
+    /// `None` for anything but a regular file.
+    pub fn open(path: &Path, input: &Input) -> Option<Self> {
+        let length = path.metadata().ok().filter(|file| file.is_file())?.len();
+        let mut file = BufReader::with_capacity(256, File::open(path).ok()?);
+        let first = file.skip_until(b'\n').ok()? as u64;
+        // SAFETY: the parameters belong to an open stream, whose format is a pixel format.
+        let frame_bytes = unsafe {
+            let video = &*input.stream(0)?.parameters().as_ptr();
+            ffi::av_image_get_buffer_size(ffi::AVPixelFormat(video.format), video.width, video.height, 1)
+        };
+        Some(Self { file, length, frame_bytes: frame_bytes.try_into().ok()?, first, position: first, index: 0 })
+    }
+
+    /// Goes to a frame, or as near as there are frames.
+    pub fn seek(&mut self, index: i64) {
+        (self.position, self.index) = (self.first, 0);
+        while self.index < index && self.next_frame().is_ok_and(|start| start.is_some()) {}
+    }
+
+    /// Steps over the next frame, and gives the place of its pixels.
+    fn next_frame(&mut self) -> io::Result<Option<u64>> {
+        let mut line = Vec::new();
+        self.file.seek(SeekFrom::Start(self.position))?;
+        let start = self.position + (&mut self.file).take(256).read_until(b'\n', &mut line)? as u64;
+        if line.is_empty() {
+            return Ok(None);
+        } else if start + self.frame_bytes > self.length {
+            return Err(io::Error::other("it ends within a frame"));
+        } else if !line.starts_with(b"FRAME") {
+            return Err(io::Error::other("a frame's header is missing"));
+        }
+        (self.position, self.index) = (start + self.frame_bytes, self.index + 1);
+        Ok(Some(start))
+    }
+
+    pub fn read(&mut self) -> io::Result<Option<Packet>> {
+        let Some(start) = self.next_frame()? else { return Ok(None) };
+        let (size, padding) = (self.frame_bytes as usize, ffi::AV_INPUT_BUFFER_PADDING_SIZE as usize);
+        // FFmpeg may read a little past a packet, so the last frame is copied.
+        let mut packet = if self.position + padding as u64 <= self.length {
+            // SAFETY: the mapping is private to this packet and is only read. As with any mapped file, shortening
+            // the file while it is in use ends the process.
+            wrap(unsafe { MmapOptions::new().offset(start).len(size + padding).map(self.file.get_ref())? }, size)?
+        } else {
+            let mut packet = Packet::new(size);
+            self.file.read_exact(packet.data_mut().unwrap_or_default())?;
+            packet
+        };
+        packet.set_pts(Some(self.index - 1));
+        packet.set_duration(1);
+        packet.set_flags(ffmpeg::packet::Flags::KEY);
+        Ok(Some(packet))
+    }
+}
+
+fn wrap(map: Mmap, size: usize) -> io::Result<Packet> {
+    unsafe extern "C" fn unmap(map: *mut c_void, _: *mut u8) {
+        // SAFETY: this is the box that was given away below, and FFmpeg calls this once.
+        drop(unsafe { Box::from_raw(map.cast::<Mmap>()) });
+    }
+    let (data, length, mut packet) = (map.as_ptr().cast_mut(), map.len(), Packet::empty());
+    // SAFETY: the buffer owns the mapping, and is marked read-only, so FFmpeg copies it before any write.
+    unsafe {
+        let owner = Box::into_raw(Box::new(map)).cast();
+        let buffer = ffi::av_buffer_create(data, length, Some(unmap), owner, ffi::AV_BUFFER_FLAG_READONLY);
+        if buffer.is_null() {
+            unmap(owner, data);
+            return Err(io::ErrorKind::OutOfMemory.into());
+        }
+        let raw = &mut *packet.as_mut_ptr();
+        (raw.buf, raw.data, raw.size) = (buffer, data, size as i32);
+    }
+    Ok(packet)
+}

@@ -1,0 +1,63 @@
+use std::path::PathBuf;
+
+use ffmpeg::Rational;
+use slowshutter::{Format, FrameRate, Time};
+
+use crate::colour::Colour;
+
+/// What a source's frames are like, once they are upright and in a format that the kernels take.
+#[derive(Clone)]
+pub(crate) struct Clip {
+    /// As the user named it.
+    pub path: PathBuf,
+    /// Every file that it is read from.
+    pub files: Vec<PathBuf>,
+    pub size: (usize, usize),
+    pub format: Format,
+    pub colour: Colour,
+    /// A pixel's width over its height, or 0 if unknown.
+    pub aspect: Rational,
+    /// The rate that it declares.
+    pub rate: FrameRate,
+    /// Lower than `rate` where frames are missing.
+    pub mean_rate: FrameRate,
+    /// The ticks per second of its timestamps.
+    pub clock: FrameRate,
+    pub duration: Option<Time>,
+    /// The number in each file's name, for a sequence.
+    pub numbers: Option<Vec<i64>>,
+}
+
+impl Clip {
+    /// A clip of evenly timed frames with square pixels.
+    pub fn even(path: PathBuf, size: (usize, usize), format: Format, rate: FrameRate, frames: usize) -> Self {
+        Self {
+            path,
+            files: Vec::new(),
+            size,
+            format,
+            colour: Colour::of_pictures(None),
+            aspect: Rational(1, 1),
+            rate,
+            mean_rate: rate,
+            clock: rate,
+            duration: Some(Time::from_ticks(frames as i64, rate)),
+            numbers: None,
+        }
+    }
+}
+
+pub(crate) fn whole_rate(frames: i32) -> FrameRate {
+    FrameRate::new(frames.max(1), 1).expect("both are above 0")
+}
+
+/// The rate at which a time base ticks.
+pub(crate) fn clock(time_base: Rational) -> FrameRate {
+    FrameRate::new(time_base.1, time_base.0).unwrap_or(whole_rate(90_000))
+}
+
+/// The reverse of [`clock`].
+pub(crate) fn time_base(clock: FrameRate) -> Rational {
+    let (ticks, seconds) = clock.fraction();
+    Rational(seconds, ticks)
+}

@@ -1,0 +1,87 @@
+//! Sources: each gives upright frames of one size and format, with their times.
+
+mod clock;
+mod conform;
+mod orientation;
+mod reader;
+mod sample;
+mod sequence;
+mod video;
+
+use std::sync::Arc;
+
+use ffmpeg::Packet;
+use slowshutter::{AsFrame, Span, Time};
+
+use crate::av::Demuxer;
+use crate::clip::Clip;
+use crate::pattern::Pattern;
+use crate::picture::is_picture;
+use crate::{Input, Job, Observer, Result};
+
+/// A frame, and when it is shown. Time starts with the source's first frame.
+#[derive(Clone)]
+pub(crate) struct Picture {
+    pub pixels: Arc<dyn AsFrame>,
+    pub span: Span,
+}
+
+pub(crate) enum Event {
+    Picture(Picture),
+    /// Sound or subtitles.
+    Packet(Packet),
+}
+
+/// Where a source is broken.
+pub(crate) struct Damage {
+    pub time: Time,
+    pub why: String,
+}
+
+/// The container of a video, whose other streams and metadata an output may carry.
+#[derive(Clone, Copy)]
+pub(crate) struct Container<'a> {
+    pub demuxer: &'a Demuxer,
+    /// The stream that is the picture.
+    pub video: usize,
+    /// The container's time of the first frame.
+    pub origin: Time,
+    /// The rate that the container plays it at, whatever it was shot at.
+    pub rate: slowshutter::FrameRate,
+}
+
+pub(crate) trait Source: Send {
+    fn clip(&self) -> &Clip;
+
+    fn container(&self) -> Option<Container<'_>> {
+        None
+    }
+
+    /// Before the first [`Self::next`]: pictures that end by `time` may be left out.
+    fn skip_to(&mut self, time: Time) -> Result<()>;
+
+    /// Before the first [`Self::next`]: `wanted` is asked about each frame in turn, and a frame that it declines may
+    /// come with another's pixels.
+    fn load_only(&mut self, _wanted: Box<dyn FnMut(Span) -> bool + Send>) {}
+
+    /// Each picture starts where the last one ended.
+    fn next(&mut self) -> Result<Option<Event>>;
+
+    /// No more pictures are wanted, only the packets that go with those before `time`.
+    fn stop_at(&mut self, time: Time);
+
+    /// The first damage that has been found.
+    fn damage(&mut self) -> Option<Damage> {
+        None
+    }
+}
+
+pub(crate) fn open(job: &Job, observer: &dyn Observer) -> Result<Box<dyn Source>> {
+    Ok(match &job.input {
+        Input::Sample => Box::new(sample::Sample::new()),
+        Input::Path(path) if path.is_dir() || is_picture(path) || Pattern::of(path).is_some() => {
+            Box::new(sequence::Sequence::open(path, job, observer)?)
+        }
+        Input::Path(path) => Box::new(video::Video::open(path, job)?),
+    })
+}

@@ -1,0 +1,160 @@
+use std::collections::VecDeque;
+use std::path::Path;
+
+use ffmpeg::format::stream::Disposition;
+use ffmpeg::{Packet, Stream, codec, decoder, frame, media};
+
+use super::clock::Jumps;
+use crate::av::{self, Demuxer, FrameExt};
+use crate::error::{Context, is_pipe};
+use crate::{Error, Result};
+
+/// Decoded frames and other streams' packets, in the file's order.
+pub(super) struct Reader {
+    pub demuxer: Demuxer,
+    pub stream: usize,
+    decoder: decoder::Opened,
+    jumps: Jumps,
+    pub frames: VecDeque<frame::Video>,
+    pub packets: VecDeque<Packet>,
+    /// For each stream, where its packets have reached, in seconds.
+    pub reached: Vec<f64>,
+    /// Errors before the first frame are only a stream that starts between key frames.
+    has_begun: bool,
+    pub has_ended: bool,
+    pub trouble: Option<String>,
+}
+
+impl Reader {
+    /// Opens the file and decodes its first frame.
+    pub fn open(path: &Path, threads: usize) -> Result<Self> {
+        let demuxer = open_demuxer(path)?;
+        let stream =
+            demuxer.streams().find(is_picture_stream).ok_or_else(|| Error::reading(path, "it has no video"))?;
+        let mut reader = Self {
+            stream: stream.index(),
+            decoder: av::open_decoder(&stream, threads).reading(path)?,
+            jumps: Jumps::new(demuxer.has_loose_clock()),
+            frames: VecDeque::new(),
+            packets: VecDeque::new(),
+            reached: vec![f64::MIN; demuxer.nb_streams() as usize],
+            has_begun: false,
+            has_ended: false,
+            trouble: None,
+            demuxer,
+        };
+        reader.first_frame().ok_or_else(|| Error::reading(path, "no frame of its video can be decoded"))?;
+        Ok(reader)
+    }
+
+    pub fn stream(&self) -> Stream<'_> {
+        self.demuxer.stream(self.stream).expect("the stream was found in this file")
+    }
+
+    pub fn read(&mut self, decode: bool) {
+        let mut trouble = None;
+        match self.demuxer.read(&mut trouble) {
+            Some(packet) => self.take(packet, decode),
+            None => {
+                self.has_ended = true;
+                self.decode(None);
+                trouble = trouble.or_else(|| self.shortfall());
+            }
+        }
+        self.report(trouble);
+    }
+
+    fn take(&mut self, mut packet: Packet, decode: bool) {
+        let Some(stream) = self.demuxer.stream(packet.stream()) else { return };
+        let (tick, medium) = (f64::from(stream.time_base()), stream.parameters().medium());
+        self.jumps.mend(&mut packet, tick, !matches!(medium, media::Type::Video | media::Type::Audio));
+        if let Some((reached, stamp)) = self.reached.get_mut(packet.stream()).zip(packet.pts().or(packet.dts())) {
+            *reached = reached.max((stamp as f64 + packet.duration() as f64) * tick);
+        }
+        if packet.stream() == self.stream && decode && packet.size() > 0 {
+            self.decode(Some(&packet));
+        } else if matches!(medium, media::Type::Audio | media::Type::Subtitle) {
+            self.packets.push_back(packet);
+        }
+    }
+
+    fn decode(&mut self, packet: Option<&Packet>) {
+        let sent = match packet {
+            Some(packet) => self.decoder.send_packet(packet),
+            None => self.decoder.send_eof(),
+        };
+        self.report(av::received(sent).err());
+        // A frame-threaded decoder reports each bad packet once; the bound is for one that never recovers.
+        let mut failures = 0;
+        while failures < 64 {
+            let mut frame = frame::Video::empty();
+            match av::received(self.decoder.receive_frame(&mut frame)) {
+                Ok(false) => return,
+                Ok(true) => {
+                    self.report(frame.is_damaged().then_some("a frame could not be decoded whole"));
+                    self.has_begun = true;
+                    self.frames.push_back(frame);
+                }
+                Err(why) => {
+                    failures += 1;
+                    self.report(Some(why));
+                }
+            }
+        }
+    }
+
+    fn report(&mut self, trouble: Option<impl ToString>) {
+        if self.has_begun && self.trouble.is_none() {
+            self.trouble = trouble.map(|why| why.to_string());
+        }
+    }
+
+    /// At the end: whether the file stops well before its header says that it does.
+    fn shortfall(&self) -> Option<String> {
+        let stated = self.demuxer.stated_duration()? as f64 / 1e6;
+        let reached = self.reached.iter().copied().fold(0.0, f64::max);
+        (reached < stated * 0.99 - 1.0).then(|| format!("it should last {stated:.1} s"))
+    }
+
+    /// Reads until a frame has been decoded or the file has ended.
+    pub fn first_frame(&mut self) -> Option<&frame::Video> {
+        while self.frames.is_empty() && !self.has_ended {
+            self.read(true);
+        }
+        self.frames.front()
+    }
+
+    pub fn seek(&mut self, timestamp: i64) -> bool {
+        if !self.demuxer.seek(self.stream, timestamp) {
+            return false;
+        }
+        self.decoder.flush();
+        self.frames.clear();
+        self.packets.clear();
+        self.reached.fill(f64::MIN);
+        (self.has_begun, self.has_ended, self.trouble) = (false, false, None);
+        true
+    }
+}
+
+fn is_picture_stream(stream: &Stream) -> bool {
+    // FFmpeg would draw a text file as a video.
+    let is_text =
+        matches!(stream.parameters().id(), codec::Id::ANSI | codec::Id::BINTEXT | codec::Id::XBIN | codec::Id::IDF);
+    stream.parameters().medium() == media::Type::Video
+        && !stream.disposition().contains(Disposition::ATTACHED_PIC)
+        && !is_text
+}
+
+fn open_demuxer(path: &Path) -> Result<Demuxer> {
+    if !is_pipe(path) && path.metadata().map(|file| file.is_file() && file.len() == 0).reading(path)? {
+        return Err(Error::reading(path, "it is empty"));
+    }
+    Demuxer::open(path).map_err(|fault| match fault.code {
+        Some(_) if is_pipe(path) => Error::reading(path, format!("it is not Y4M video: {fault}")),
+        Some(ffmpeg::Error::InvalidData) => {
+            Error::reading(path, format!("it is not a video, or is incomplete: {fault}"))
+        }
+        _ => Error::reading(path, fault),
+    })
+}

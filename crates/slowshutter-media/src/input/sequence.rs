@@ -1,0 +1,138 @@
+//! Pictures as the frames of a clip: a numbered sequence, a folder, or a single picture.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use slowshutter::{Alpha, AsFrame, Depth, Format, Layout, Span, Time};
+
+use super::{Event, Picture, Source};
+use crate::clip::{Clip, whole_rate};
+use crate::colour::Colour;
+use crate::error::Context;
+use crate::pattern::{Pattern, extension};
+use crate::picture::{self, is_picture};
+use crate::workers::Workers;
+use crate::{Error, Job, Observer, Result};
+
+pub(super) struct Sequence {
+    clip: Clip,
+    /// The next frame to give, and the next to start loading.
+    next: usize,
+    started: usize,
+    loading: Workers<Option<Result<Arc<dyn AsFrame>>>>,
+    wanted: Box<dyn FnMut(Span) -> bool + Send>,
+    last: Option<Arc<dyn AsFrame>>,
+}
+
+/// The pictures in a folder, in natural order. Where there are several kinds, the commonest are the frames.
+fn in_folder(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
+    let mut files = folder.read_dir()?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>()?;
+    files.retain(|file| {
+        is_picture(file) && file.file_name().is_some_and(|name| !name.as_encoded_bytes().starts_with(b"."))
+    });
+    let kinds: std::collections::BTreeSet<_> = files.iter().map(|file| extension(file)).collect();
+    let commonest = kinds.into_iter().max_by_key(|kind| files.iter().filter(|file| extension(file) == *kind).count());
+    files.retain(|file| Some(extension(file)) == commonest);
+    files.sort_by(|a, b| natord::compare(&a.to_string_lossy(), &b.to_string_lossy()));
+    Ok(files)
+}
+
+/// The last run of digits in a file's name.
+fn number_in(file: &Path) -> Option<i64> {
+    file.file_stem()?
+        .to_str()?
+        .split(|letter: char| !letter.is_ascii_digit())
+        .rfind(|run| !run.is_empty())?
+        .parse()
+        .ok()
+}
+
+fn list(path: &Path) -> Result<Vec<(i64, PathBuf)>> {
+    let files = match Pattern::of(path).filter(|_| !path.exists()) {
+        Some(pattern) => pattern.existing().reading(path)?,
+        None => {
+            let files = if path.is_dir() { in_folder(path).reading(path)? } else { vec![path.to_owned()] };
+            let numbers = files.iter().map(|file| number_in(file)).collect::<Option<Vec<_>>>();
+            let numbers = numbers.filter(|numbers| numbers.is_sorted_by(|a, b| a < b));
+            numbers.unwrap_or_else(|| (1..=files.len() as i64).collect()).into_iter().zip(files).collect()
+        }
+    };
+    if let Some([(_, a), (_, b)]) = files.windows(2).find(|pair| pair[0].0 == pair[1].0) {
+        return Err(Error::reading(path, format!("{} and {} have the same number", a.display(), b.display())));
+    }
+    if files.is_empty() { Err(Error::reading(path, "there are no such pictures")) } else { Ok(files) }
+}
+
+/// A format that holds both. Optimisers save each PNG of a sequence with as few channels as it needs.
+fn wider(a: Format, b: Format) -> Format {
+    let bits = |format: Format| if let Depth::Bits(bits) = format.depth { bits } else { 32 };
+    let deeper = if bits(b) > bits(a) { b } else { a };
+    let alpha = [deeper.alpha, a.alpha, b.alpha].into_iter().find(|alpha| *alpha != Alpha::None).unwrap_or(Alpha::None);
+    Format { layout: if a.layout == b.layout { a.layout } else { Layout::Rgb }, alpha, ..deeper }
+}
+
+impl Sequence {
+    pub fn open(path: &Path, job: &Job, observer: &dyn Observer) -> Result<Self> {
+        let (numbers, files): (Vec<_>, Vec<_>) = list(path)?.into_iter().unzip();
+        let missing = numbers[numbers.len() - 1] - numbers[0] + 1 - numbers.len() as i64;
+        if missing > 0 && !path.is_dir() {
+            observer.note(&format!(
+                "{} skips {missing} of its numbers; the pictures that are there play evenly",
+                path.display()
+            ));
+        }
+        let first = picture::inspect(&files[0])?;
+        let formats: Vec<_> = files.par_iter().map(|file| first.check_same_size(&files[0], file)).collect();
+        let mut format =
+            formats.into_iter().try_fold(first.format, |widest, format| Ok::<_, Error>(wider(widest, format?)))?;
+        format.transfer = job.transfer.unwrap_or(format.transfer);
+        let even =
+            Clip::even(path.to_owned(), first.size, format, job.input_fps.unwrap_or(whole_rate(24)), files.len());
+        Ok(Self {
+            clip: Clip { files, numbers: Some(numbers), colour: Colour::of_pictures(first.icc), ..even },
+            next: 0,
+            started: 0,
+            loading: Workers::new(job.thread_count().min(8)),
+            wanted: Box::new(|_| true),
+            last: None,
+        })
+    }
+}
+
+impl Source for Sequence {
+    fn clip(&self) -> &Clip {
+        &self.clip
+    }
+
+    fn skip_to(&mut self, time: Time) -> Result<()> {
+        self.next = (time.ticks(self.clip.rate) - 1).clamp(0, self.clip.files.len() as i64) as usize;
+        self.started = self.next;
+        Ok(())
+    }
+
+    fn load_only(&mut self, wanted: Box<dyn FnMut(Span) -> bool + Send>) {
+        self.wanted = wanted;
+    }
+
+    fn next(&mut self) -> Result<Option<Event>> {
+        while !self.loading.is_full() && self.started < self.clip.files.len() {
+            let is_first = self.last.is_none() && self.started == self.next;
+            let is_wanted = (self.wanted)(self.clip.rate.span(self.started as i64)) || is_first;
+            let (file, format) = (self.clip.files[self.started].clone(), self.clip.format);
+            self.loading.start(move || is_wanted.then(|| picture::load(&file, format)));
+            self.started += 1;
+        }
+        let Some(loaded) = self.loading.finish_one() else { return Ok(None) };
+        self.last = loaded.transpose()?.or(self.last.take());
+        self.next += 1;
+        Ok(self
+            .last
+            .clone()
+            .map(|pixels| Event::Picture(Picture { pixels, span: self.clip.rate.span(self.next as i64 - 1) })))
+    }
+
+    fn stop_at(&mut self, _: Time) {
+        (self.started, self.loading) = (self.clip.files.len(), Workers::new(0));
+    }
+}

@@ -1,0 +1,25 @@
+//! Files in, files out: runs a slowshutter effect on video, image sequences and Y4M pipes.
+//!
+//! Describe a [`Job`] and [`run`](Job::run) it. Decoding, the effect and encoding overlap. With default settings only
+//! the motion changes: timing, sound, subtitles, colour and metadata are kept.
+
+mod av;
+mod clip;
+mod colour;
+mod effect;
+mod error;
+mod input;
+mod job;
+mod memory;
+mod output;
+mod pattern;
+mod picture;
+mod pipeline;
+mod timing;
+mod workers;
+
+pub use error::{Error, ErrorKind};
+pub use job::{Effect, Encoding, Input, Job, Observer, Rate, Sharp};
+pub use slowshutter;
+
+type Result<T> = std::result::Result<T, Error>;

@@ -1,0 +1,185 @@
+use std::collections::BTreeMap;
+
+use ffmpeg::codec::{Context, Flags, Id};
+use ffmpeg::color::{Range as RangeTag, Space, TransferCharacteristic};
+use ffmpeg::format::Pixel;
+use ffmpeg::{Packet, Rational, chroma, encoder, ffi, frame};
+use slowshutter::{Depth, Format, Frame, FrameRate, Layout, Range};
+
+use super::adapter::with_alpha;
+use super::codec::Choice;
+use crate::av::{self, Chain, Fault, Uploader};
+use crate::clip::{Clip, time_base};
+use crate::colour::{self, Colour};
+use crate::{Error, Job, Result};
+
+/// An open video encoder, and the last steps that lead to it.
+pub(super) struct VideoEncoder {
+    pub encoder: encoder::video::Encoder,
+    /// The format in which it takes frames.
+    pub takes: Format,
+    pub colour: Colour,
+    range: RangeTag,
+    /// Filters from that to the encoder's own format, if they differ.
+    filters: Option<String>,
+    chain: Option<Chain>,
+    uploader: Option<Uploader>,
+    threads: usize,
+    /// Encoders reorder frames, and forget how long each lasts.
+    durations: BTreeMap<i64, i64>,
+}
+
+/// The tags of what is encoded.
+fn tags(clip: &Clip, format: Format) -> (Colour, RangeTag) {
+    let mut colour = clip.colour.clone();
+    if clip.format.depth == Depth::Float && format.depth != Depth::Float {
+        colour.transfer = TransferCharacteristic::IEC61966_2_1;
+    }
+    let Layout::Yuv(yuv) = format.layout else {
+        colour.matrix = if format.layout == Layout::Grey { Space::Unspecified } else { Space::RGB };
+        return (colour, RangeTag::JPEG);
+    };
+    if !matches!(clip.format.layout, Layout::Yuv(own) if own.matrix == yuv.matrix) {
+        (colour.matrix, colour.chroma_site) = (colour::matrix_names(yuv.matrix).0, chroma::Location::Center);
+    }
+    (colour, if yuv.range == Range::Full { RangeTag::JPEG } else { RangeTag::MPEG })
+}
+
+impl VideoEncoder {
+    pub fn open(
+        job: &Job,
+        choice: &Choice,
+        clip: &Clip,
+        rate: FrameRate,
+        clock: FrameRate,
+        global_header: bool,
+    ) -> Result<Self> {
+        let (name, is_gif) = (choice.codec.name(), choice.codec.id() == Id::GIF);
+        // FFmpeg resamples between kinds of YUV. Everything else is converted on the way here, in full precision.
+        let takes = match (clip.format.layout, choice.format.layout) {
+            (Layout::Yuv(own), Layout::Yuv(other)) if own.matrix == other.matrix => {
+                with_alpha(clip.format, choice.format.alpha != slowshutter::Alpha::None)
+            }
+            _ => choice.format,
+        };
+        let filters = if is_gif {
+            Some("split[a][b];[a]palettegen=stats_mode=single[palette];[b][palette]paletteuse=new=1:dither=bayer:bayer_scale=3".to_owned())
+        } else {
+            let is_ready = av::pixel_format(takes) == Some(choice.pixel) && takes.layout == choice.format.layout;
+            (!is_ready).then(|| av::scale_filter(clip.size, takes.layout, choice.format.layout, choice.pixel))
+        };
+        let (colour, range) = tags(clip, choice.format);
+        let cannot = |why: Fault| Error::writing(&job.output, format!("{name} cannot encode this: {why}"));
+
+        let mut encoder = Context::new_with_codec(choice.codec).encoder().video().map_err(|why| cannot(why.into()))?;
+        encoder.set_width(clip.size.0 as u32);
+        encoder.set_height(clip.size.1 as u32);
+        encoder.set_format(if is_gif { Pixel::PAL8 } else { choice.pixel });
+        encoder.set_aspect_ratio(clip.aspect);
+        encoder.set_time_base(time_base(clock));
+        encoder.set_frame_rate(Some(Rational::from(rate.fraction())));
+        encoder.set_colorspace(colour.matrix);
+        encoder.set_color_range(range);
+        if global_header {
+            encoder.set_flags(Flags::GLOBAL_HEADER);
+        }
+        let uploader = choice
+            .uploads
+            .then(|| Uploader::attach(&mut encoder, choice.codec, choice.pixel))
+            .transpose()
+            .map_err(cannot)?;
+
+        let mut options = choice.options(&job.encoding, clip, rate.as_f64());
+        let standard = [
+            ("color_primaries", ffi::AVColorPrimaries::from(colour.primaries).0 as usize),
+            ("color_trc", ffi::AVColorTransferCharacteristic::from(colour.transfer).0 as usize),
+            ("chroma_sample_location", ffi::AVChromaLocation::from(colour.chroma_site).0 as usize),
+            // At 0, each encoder picks what suits it.
+            ("threads", job.threads.map_or(0, usize::from)),
+        ];
+        for (key, value) in standard {
+            if options.get(key).is_none() {
+                options.set(key, value.to_string());
+            }
+        }
+        let has_own_options = job.encoding.crf.is_some() || !job.encoding.options.is_empty();
+        let encoder = encoder.open_as_with(choice.codec, options.as_mut()).map_err(|why| {
+            let error = cannot(why.into());
+            if has_own_options {
+                error.hint("check --crf and --encoder-option")
+            } else {
+                error.hint("try another --codec")
+            }
+        })?;
+        let is_users = |key: &&str| {
+            *key == "crf" && job.encoding.crf.is_some() || job.encoding.options.iter().any(|(own, _)| own == key)
+        };
+        if let Some(key) = options.iter().map(|(key, _)| key).find(is_users) {
+            let flag = if key == "crf" { "--crf".to_owned() } else { format!("--encoder-option {key}") };
+            return Err(Error::usage(format!("{flag}: {name} has no such option"))
+                .hint(format!("`ffmpeg -h encoder={name}` lists them")));
+        }
+        Ok(Self {
+            encoder,
+            takes,
+            colour,
+            range,
+            filters,
+            chain: None,
+            uploader,
+            threads: job.thread_count(),
+            durations: BTreeMap::new(),
+        })
+    }
+
+    /// Takes a frame that is shown for these ticks.
+    pub fn send(&mut self, frame: &Frame, ticks: std::ops::Range<i64>) -> av::Result<()> {
+        let mut frame = av::to_av(frame)?;
+        frame.set_pts(Some(ticks.start));
+        self.durations.insert(ticks.start, ticks.end - ticks.start);
+        if let (Some(filters), None) = (&self.filters, &self.chain) {
+            self.chain = Some(Chain::video(&frame, filters, self.threads)?);
+        }
+        match &mut self.chain {
+            Some(chain) => chain.push(Some(&mut frame)),
+            None => self.encode(frame),
+        }
+    }
+
+    /// Says that no more frames will come.
+    pub fn finish(&mut self) -> av::Result<()> {
+        self.filters = None;
+        match &mut self.chain {
+            Some(chain) => chain.push(None),
+            None => Ok(self.encoder.send_eof()?),
+        }
+    }
+
+    pub fn receive(&mut self) -> av::Result<Option<Packet>> {
+        let mut packet = Packet::empty();
+        while !av::received(self.encoder.receive_packet(&mut packet))? {
+            let (Some(chain), mut frame) = (&mut self.chain, frame::Video::empty()) else { return Ok(None) };
+            if chain.pull(&mut frame)? {
+                self.encode(frame)?;
+            } else if self.filters.is_some() {
+                return Ok(None);
+            } else {
+                self.chain = None;
+                self.encoder.send_eof()?;
+            }
+        }
+        packet.set_duration(packet.pts().and_then(|pts| self.durations.remove(&pts)).unwrap_or(packet.duration()));
+        Ok(Some(packet))
+    }
+
+    fn encode(&mut self, mut frame: frame::Video) -> av::Result<()> {
+        frame.set_color_primaries(self.colour.primaries);
+        frame.set_color_transfer_characteristic(self.colour.transfer);
+        frame.set_color_space(self.colour.matrix);
+        frame.set_color_range(self.range);
+        if let Some(uploader) = &mut self.uploader {
+            frame = uploader.upload(&frame)?;
+        }
+        Ok(self.encoder.send_frame(&frame)?)
+    }
+}

@@ -1,0 +1,99 @@
+//! Sinks: each writes frames, and what goes with them, in one kind of file.
+
+mod adapter;
+mod codec;
+mod container;
+mod encoder;
+mod metadata;
+mod sequence;
+mod sound;
+mod staging;
+mod timeline;
+mod tracks;
+mod video;
+mod y4m;
+
+use ffmpeg::Packet;
+use slowshutter::{Frame, Span};
+
+use self::container::Container;
+pub(crate) use self::staging::Staging;
+use crate::error::{is_pipe, name};
+use crate::input::Source;
+use crate::pattern::{Pattern, extension};
+use crate::timing::Timing;
+use crate::{Encoding, Error, ErrorKind, Job, Observer, Result, picture};
+
+pub(crate) trait Sink: Send {
+    /// `shown` is in played time from the start of the whole clip.
+    fn picture(&mut self, frame: &Frame, shown: Span) -> Result<()>;
+
+    fn packet(&mut self, _packet: Packet) -> Result<()> {
+        Ok(())
+    }
+
+    fn finish(self: Box<Self>) -> Result<()>;
+}
+
+/// The kind of output that a job's file name asks for.
+pub(crate) enum Target {
+    Y4m,
+    /// Without a pattern, a single picture.
+    Pictures(picture::Kind, Option<Pattern>),
+    Video(&'static Container),
+}
+
+impl Target {
+    pub fn of(job: &Job) -> Result<Self> {
+        let (path, extension) = (&job.output, extension(&job.output));
+        if let Some(container) = Container::of(&extension) {
+            return Ok(Self::Video(container));
+        }
+        let target = match picture::Kind::of(path) {
+            Some(kind) => Self::Pictures(kind, Pattern::of(path)),
+            None if is_pipe(path) || extension == "y4m" => Self::Y4m,
+            None => {
+                let why = if extension.is_empty() {
+                    "it has no extension".to_owned()
+                } else {
+                    format!(".{extension} is not a known format")
+                };
+                let known =
+                    "use .mp4, .mov, .mkv, .webm, .gif, .avi, .ts or .y4m, or a sequence of .png, .jpg, .tif or .exr";
+                return Err(Error::writing(path, why).kind(ErrorKind::Usage).hint(known));
+            }
+        };
+        if job.encoding != Encoding::default() {
+            let path = name(path, "Y4M");
+            return Err(Error::usage(format!("--codec, --crf and --encoder-option do not apply to {path}")));
+        }
+        Ok(target)
+    }
+
+    pub fn needs_even_times(&self) -> bool {
+        !matches!(self, Self::Video(container) if !container.needs_even_times)
+    }
+
+    pub fn create<'a>(
+        &self,
+        job: &'a Job,
+        staging: &Staging,
+        source: &dyn Source,
+        timing: Timing,
+        observer: &'a dyn Observer,
+    ) -> Result<Box<dyn Sink + 'a>> {
+        let clip = source.clip();
+        if let (Self::Y4m | Self::Pictures(..), Some(container)) = (self, source.container()) {
+            tracks::name_all_as_left_out(container, observer);
+        }
+        Ok(match self {
+            Self::Y4m => Box::new(y4m::Y4m::create(&job.output, staging.file(), clip, timing, observer)?),
+            Self::Pictures(kind, pattern) => {
+                Box::new(sequence::Sequence::create(job, *kind, pattern.clone(), staging, clip, timing, observer)?)
+            }
+            Self::Video(container) => {
+                Box::new(video::Video::create(job, container, staging.file(), source, timing, observer)?)
+            }
+        })
+    }
+}

@@ -1,0 +1,129 @@
+//! Numbered pictures, or a single one.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use slowshutter::{Depth, Frame, Span, Speed};
+
+use super::adapter::Adapter;
+use super::{Sink, Staging};
+use crate::clip::Clip;
+use crate::colour::is_standard_range;
+use crate::error::Context;
+use crate::pattern::Pattern;
+use crate::picture::Kind;
+use crate::timing::Timing;
+use crate::workers::Workers;
+use crate::{Error, ErrorKind, Job, Observer, Result};
+
+/// The number in each output picture's name. A range of a clip gets the numbers that the whole would give it.
+pub(super) struct Numbering {
+    /// The source's own numbers, or only the first where its frames are retimed.
+    own: Vec<i64>,
+    timing: Timing,
+}
+
+impl Numbering {
+    pub fn new(clip: &Clip, timing: Timing) -> Self {
+        let mut own = clip.numbers.clone().unwrap_or(vec![1]);
+        if timing.rate != clip.rate || timing.speed != Speed::NORMAL {
+            own.truncate(1);
+        }
+        Self { own, timing }
+    }
+
+    fn number(&self, slot: i64) -> i64 {
+        let nearest = (slot as usize).min(self.own.len() - 1);
+        self.own[nearest].saturating_add(slot - nearest as i64)
+    }
+
+    pub fn planned(&self) -> Range<i64> {
+        let [first, end] = [self.timing.skipped, self.timing.until]
+            .map(|time| time.map(|time| self.number(time.ticks(self.timing.rate))));
+        first.unwrap_or(i64::MIN)..end.unwrap_or(i64::MAX)
+    }
+}
+
+pub(super) struct Sequence<'a> {
+    path: &'a Path,
+    kind: Kind,
+    pattern: Option<Pattern>,
+    /// The staged name of a single picture, and the staging folder's for the others.
+    file: PathBuf,
+    numbering: Numbering,
+    icc: Option<Arc<[u8]>>,
+    adapter: Adapter<'a>,
+    saving: Workers<Result<()>>,
+    count: u64,
+}
+
+fn needs_a_number(path: &Path) -> Error {
+    let example = path.with_extension(format!("%04d.{}", path.extension().unwrap_or_default().display()));
+    Error::writing(path, "it names one picture, but there are many frames")
+        .kind(ErrorKind::Usage)
+        .hint(format!("number them, as in {}", example.display()))
+}
+
+impl<'a> Sequence<'a> {
+    pub fn create(
+        job: &'a Job,
+        kind: Kind,
+        pattern: Option<Pattern>,
+        staging: &Staging,
+        clip: &Clip,
+        timing: Timing,
+        observer: &'a dyn Observer,
+    ) -> Result<Self> {
+        let (path, format) = (&*job.output, kind.format_for(clip.format));
+        let played =
+            clip.duration.map(|duration| timing.speed.played(duration.min(timing.window.end) - timing.window.start));
+        if pattern.is_none() && played.is_some_and(|played| played.ticks(timing.rate) > 2) {
+            return Err(needs_a_number(path));
+        }
+        if clip.aspect.0 > 0 && clip.aspect.0 != clip.aspect.1 {
+            observer.note(&format!("pictures cannot say that their pixels are {}:{}", clip.aspect.0, clip.aspect.1));
+        }
+        if ![format.depth, clip.format.depth].contains(&Depth::Float) && !is_standard_range(format.transfer) {
+            observer.note(&format!(
+                "the pictures hold {} code values with no tag to say so; .exr holds the light",
+                format.transfer
+            ));
+        }
+        Ok(Self {
+            path,
+            kind,
+            pattern,
+            file: staging.file(),
+            numbering: Numbering::new(clip, timing),
+            icc: clip.colour.icc.as_deref().map(Arc::from),
+            adapter: Adapter::new(path, clip, format, observer)?,
+            saving: Workers::new(job.thread_count().min(8)),
+            count: 0,
+        })
+    }
+}
+
+impl Sink for Sequence<'_> {
+    fn picture(&mut self, frame: &Frame, shown: Span) -> Result<()> {
+        let frame = Arc::new(self.adapter.adapt(frame)?.to_buf());
+        for slot in self.numbering.timing.slots(shown) {
+            let file = match &self.pattern {
+                Some(pattern) => self.file.with_file_name(pattern.name(self.numbering.number(slot))),
+                None if self.count == 0 => self.file.clone(),
+                None => return Err(needs_a_number(self.path)),
+            };
+            if self.saving.is_full() {
+                self.saving.finish_one().transpose()?;
+            }
+            let (kind, frame, icc, path) = (self.kind, frame.clone(), self.icc.clone(), self.path.to_owned());
+            self.saving.start(move || kind.save(&file, &frame.view(), icc.as_deref()).writing(&path));
+            self.count += 1;
+        }
+        Ok(())
+    }
+
+    fn finish(mut self: Box<Self>) -> Result<()> {
+        std::iter::from_fn(|| self.saving.finish_one()).collect()
+    }
+}

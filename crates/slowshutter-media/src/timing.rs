@@ -1,0 +1,57 @@
+use slowshutter::{FrameRate, Span, Speed, Time};
+
+use crate::clip::{Clip, whole_rate};
+use crate::{Effect, Error, Job, Observer, Rate, Result};
+
+/// When a job's output frames are shown.
+#[derive(Clone, Copy)]
+pub(crate) struct Timing {
+    /// The rate that the effect makes frames at, or `None` where it keeps the source's times.
+    pub fps: Option<FrameRate>,
+    /// The rate that the output declares.
+    pub rate: FrameRate,
+    pub speed: Speed,
+    /// Output frames that start within this source time are made.
+    pub window: Span,
+    /// With `--start`: the played time at which the output begins.
+    pub skipped: Option<Time>,
+    /// With `--end`: the played time at which it ends.
+    pub until: Option<Time>,
+}
+
+impl Timing {
+    /// `needs_even` is for outputs that cannot hold uneven times.
+    pub fn new(job: &Job, clip: &Clip, needs_even: bool, observer: &dyn Observer) -> Result<Self> {
+        let (fps, speed) = match &job.effect {
+            Effect::Blur { settings, rate } => {
+                let fps = match rate {
+                    Rate::Fixed(fps) => Some(*fps),
+                    Rate::Auto if clip.mean_rate >= whole_rate(100) => {
+                        let from = clip.rate.as_f64();
+                        observer.note(&format!("bringing {from:.0} fps to 60; --fps source keeps the rate"));
+                        Some(whole_rate(60))
+                    }
+                    _ => (needs_even || settings.speed != Speed::NORMAL).then_some(clip.rate),
+                };
+                (fps, settings.speed)
+            }
+            Effect::Trail(_) => (None, Speed::NORMAL),
+        };
+        let rate = fps.unwrap_or(clip.rate);
+        let window =
+            Span { start: job.start.unwrap_or(Time::ZERO), end: job.end.unwrap_or(Time::from_millis(1 << 50)) };
+        if window.end <= window.start {
+            return Err(Error::usage(format!("--end {} must be later than the start, {}", window.end, window.start)));
+        }
+        let on_grid = |time: Time| {
+            let (played, nearest) = (speed.played(time), speed.played(time).ticks(rate));
+            Time::from_ticks(nearest + i64::from(Time::from_ticks(nearest, rate) < played), rate)
+        };
+        Ok(Self { fps, rate, speed, window, skipped: job.start.map(on_grid), until: job.end.map(on_grid) })
+    }
+
+    /// The numbers of the evenly timed frames that show what is `shown`: none, one or several.
+    pub fn slots(&self, shown: Span) -> std::ops::Range<i64> {
+        shown.start.ticks(self.rate)..shown.end.ticks(self.rate)
+    }
+}
