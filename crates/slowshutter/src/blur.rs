@@ -3,7 +3,6 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use crate::kernel::mix::{Keep, Rule};
 use crate::kernel::{BAND_ROWS, Codec, Floats, Need, Scratch, Tile, for_each_band};
 use crate::sharp::Softness;
 use crate::{
@@ -200,16 +199,8 @@ impl Blur {
     }
 
     /// Adds the frames in `steps` to one tile of a running mean.
-    fn add_steps(&self, codec: &Codec, tile: Tile, mean: &mut [f32], [room, spare]: &mut [Scratch; 2]) {
-        for &(at, keep) in &self.steps {
-            if keep == 0.0 {
-                codec.read(&self.held[at].frame(), tile, mean, spare);
-            } else {
-                let values = codec.room(tile, room);
-                codec.read(&self.held[at].frame(), tile, values, spare);
-                Rule::Mean.apply(mean, values, Keep::All(keep), codec.is_float(), false);
-            }
-        }
+    fn add_steps(&self, codec: &Codec, tile: Tile, mean: &mut [f32], scratch: &mut [Scratch; 2]) {
+        self.steps.iter().for_each(|&(at, keep)| codec.add(&self.held[at].frame(), tile, mean, keep, scratch));
     }
 
     fn add_held_to_sums(&mut self, size @ (width, _): (usize, usize), codec: Codec) {

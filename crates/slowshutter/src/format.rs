@@ -98,6 +98,7 @@ pub enum Alpha {
 }
 
 impl Depth {
+    #[inline]
     pub(crate) fn bytes(self) -> usize {
         match self {
             Self::Bits(..=8) => 1,
@@ -107,6 +108,7 @@ impl Depth {
     }
 
     /// The code of full white, or of opaque.
+    #[inline]
     pub(crate) fn peak(self) -> f32 {
         match self {
             Self::Bits(bits) => ((1u32 << bits) - 1) as f32,
@@ -115,13 +117,9 @@ impl Depth {
     }
 }
 
-/// Where one channel's samples lie within their plane.
-#[derive(Clone, Copy)]
-pub(crate) struct Site {
-    /// Samples from the start of a pixel.
-    pub offset: usize,
-    /// Samples from one pixel to the next.
-    pub step: usize,
+/// Rounding up.
+pub(crate) fn halved(count: usize, times: usize) -> usize {
+    count.saturating_add((1 << times) - 1) >> times
 }
 
 impl Format {
@@ -149,14 +147,16 @@ impl Format {
     }
 
     /// How many planes a frame has.
+    #[inline]
     pub fn planes(self) -> usize {
         if self.is_planar() { self.channels() } else { 1 }
     }
 
     /// The bytes in a row of `plane`, and the number of rows, for a frame of this size.
+    #[inline]
     pub fn plane_size(self, plane: usize, width: usize, height: usize) -> (usize, usize) {
         let (across, down) = self.subsampling(plane);
-        (width.div_ceil(across) * self.site(0).step * self.depth.bytes(), height.div_ceil(down))
+        (halved(width, across) * self.step() * self.depth.bytes(), halved(height, down))
     }
 
     /// The bytes in a frame of this size, without padding.
@@ -188,20 +188,26 @@ impl Format {
         matches!(self.layout, Layout::PlanarRgb | Layout::Yuv(_))
     }
 
-    /// How many pixels across and down share a sample of this channel, or of this plane.
+    /// How many times this channel, or this plane, is halved across and down.
+    #[inline]
     pub(crate) fn subsampling(self, channel: usize) -> (usize, usize) {
         match (self.yuv().map(|yuv| yuv.chroma), channel) {
-            (Some(Chroma::Quarter), 1 | 2) => (2, 2),
-            (Some(Chroma::Half), 1 | 2) => (2, 1),
-            _ => (1, 1),
+            (Some(Chroma::Quarter), 1 | 2) => (1, 1),
+            (Some(Chroma::Half), 1 | 2) => (1, 0),
+            _ => (0, 0),
         }
     }
 
-    pub(crate) fn site(self, channel: usize) -> Site {
-        match self.layout {
-            _ if self.is_planar() => Site { offset: 0, step: 1 },
-            Layout::Bgr if channel < 3 => Site { offset: 2 - channel, step: self.channels() },
-            _ => Site { offset: channel, step: self.channels() },
+    /// Samples from one pixel of a plane to the next.
+    #[inline]
+    pub(crate) fn step(self) -> usize {
+        if self.is_planar() { 1 } else { self.channels() }
+    }
+
+    /// From red first to the order in memory, or back.
+    pub(crate) fn swap_to_stored_order<T>(self, channels: &mut [T; 4]) {
+        if self.layout == Layout::Bgr {
+            channels.swap(0, 2);
         }
     }
 }

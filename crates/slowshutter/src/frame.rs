@@ -1,5 +1,6 @@
 use std::ops::Range;
 
+use crate::format::halved;
 use crate::{Error, Format, Transfer, check_size};
 
 /// A picture in memory: up to four planes of bytes, each with its own stride.
@@ -95,7 +96,7 @@ impl<'a> FrameMut<'a> {
         let mut above = Self { rows: (self.rows.0, row), planes: Default::default(), ..self };
         let mut below = Self { rows: (row, self.rows.1), planes: Default::default(), ..self };
         for (plane, bytes) in self.planes.into_iter().enumerate() {
-            let rows = (row - self.rows.0) / self.format.subsampling(plane).1;
+            let rows = (row - self.rows.0) >> self.format.subsampling(plane).1;
             (above.planes[plane], below.planes[plane]) = bytes.split_at_mut(rows * self.strides[plane]);
         }
         (above, below)
@@ -152,6 +153,7 @@ impl<D: AsRef<[u8]>> Pixels<D> {
     ///
     /// # Panics
     /// If there is no such row.
+    #[inline(always)]
     pub fn row(&self, plane: usize, y: usize) -> &[u8] {
         &self.planes[plane].as_ref()[self.row_bytes(plane, y)]
     }
@@ -174,9 +176,10 @@ impl<D: AsRef<[u8]>> Pixels<D> {
     }
 
     /// The rows that it holds of one plane.
+    #[inline(always)]
     pub(crate) fn plane_rows(&self, plane: usize) -> Range<usize> {
         let down = self.format.subsampling(plane).1;
-        self.rows.0 / down..self.rows.1.div_ceil(down)
+        self.rows.0 >> down..halved(self.rows.1, down)
     }
 
     pub(crate) fn check_size(&self, expected: (usize, usize)) -> Result<(), Error> {
@@ -192,6 +195,7 @@ impl<D: AsRef<[u8]>> Pixels<D> {
         self.check_shape(other.size(), other.format)
     }
 
+    #[inline(always)]
     fn row_bytes(&self, plane: usize, y: usize) -> Range<usize> {
         let start = (y - self.plane_rows(plane).start) * self.strides[plane];
         start..start + self.format.plane_size(plane, self.width, 0).0
@@ -209,6 +213,7 @@ impl<D: AsRef<[u8]> + AsMut<[u8]>> Pixels<D> {
     ///
     /// # Panics
     /// If there is no such row.
+    #[inline(always)]
     pub fn row_mut(&mut self, plane: usize, y: usize) -> &mut [u8] {
         let bytes = self.row_bytes(plane, y);
         &mut self.planes[plane].as_mut()[bytes]

@@ -102,7 +102,7 @@ impl Softness {
                             1.0 - zone.sharpness(((tile.x + column).min(width - 1) as f32 + 0.5) / width as f32, y);
                     }
                 }
-                let below = (codec.subsampling(1).1 - 1) * tile.pitch;
+                let below = codec.subsampling(1).1 * tile.pitch;
                 for (n, value) in chroma.iter_mut().enumerate() {
                     *value = [0, 1, below, below + 1].iter().map(|offset| pixels[2 * n + offset]).sum::<f32>() / 4.0;
                 }
@@ -128,11 +128,11 @@ impl Softness {
 
     /// The part of `values`, or of floats laid out like them, that goes with one channel of a tile.
     pub fn part<'a>(values: &'a [f32], codec: &Codec, width: usize, tile: Tile, channel: usize) -> &'a [f32] {
-        let own = usize::from(codec.subsampling(channel) != (1, 1));
+        let own = usize::from(codec.subsampling(channel) != (0, 0));
         &values[codec.place(Self::channels(codec), width, 0, tile)][codec.channel(own, tile)]
     }
 
     fn channels(codec: &Codec) -> usize {
-        if codec.subsampling(1) == (1, 1) { 1 } else { 2 }
+        if codec.subsampling(1) == (0, 0) { 1 } else { 2 }
     }
 }

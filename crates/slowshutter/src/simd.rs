@@ -39,11 +39,36 @@ pub(crate) fn level() -> Level {
     AVAILABLE[CHOSEN.load(Ordering::Relaxed)].1
 }
 
+/// Asks for `bytes` to be brought into the cache.
+#[inline(always)]
+pub(crate) fn prefetch(bytes: &[u8]) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(sse) = Level::baseline().as_sse2() {
+        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+        fearless_simd::kernel!(
+            #[inline(always)]
+            fn fetch(_sse: Sse2, bytes: &[u8]) {
+                bytes.chunks(64).for_each(|line| _mm_prefetch::<_MM_HINT_T1>(line.as_ptr().cast()));
+            }
+        );
+        fetch(sse, bytes);
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = bytes;
+}
+
 /// Runs `$body` compiled for the chosen instruction set. All that it calls must be `#[inline(always)]`.
+///
+/// What it uses is moved in. Behind references, the compiler would load it again after every store.
 macro_rules! vectorized {
     ($simd:pat => $body:expr) => {
-        fearless_simd::dispatch!($crate::simd::level(), $simd => $body)
+        fearless_simd::dispatch!($crate::simd::level(), simd => $crate::simd::call(simd, #[inline(always)] move |$simd| $body))
     };
+}
+
+#[inline(always)]
+pub(crate) fn call<S, R>(simd: S, body: impl FnOnce(S) -> R) -> R {
+    body(simd)
 }
 
 pub(crate) use vectorized;

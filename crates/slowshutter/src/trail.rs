@@ -110,22 +110,32 @@ impl Trail {
         let keep_each = (!self.softness.is_none()).then_some(&*self.keep.0);
         self.history.fit(codec.frame_floats(trailed, size));
 
+        let keep = |all, tile, channel| {
+            keep_each.map_or(Keep::All(all), |each| Keep::Each(Softness::part(each, &codec, size.0, tile, channel)))
+        };
+
         for_each_band(target, &mut self.history, &|mut band, history| {
+            let top = band.rows().start;
+            if let Some((all, source)) =
+                keep_all.zip(source).filter(|_| codec.is_plain() && trailed == format.channels())
+            {
+                for tile in Tile::all(size.0, band.rows()) {
+                    let history = &mut history[codec.place(trailed, size.0, top, tile)];
+                    rule.apply_in_one_pass(&codec, tile, history, source, &mut band, |plane| keep(all, tile, plane));
+                }
+                return;
+            }
             let (mut room, mut spare) = (Scratch::new(), Scratch::new());
             for tile in Tile::all(size.0, band.rows()) {
-                let own = source.copied().unwrap_or_else(|| band.view());
-                let values = codec.room(tile, &mut room);
-                let history = &mut history[codec.place(trailed, size.0, band.rows().start, tile)];
+                let history = &mut history[codec.place(trailed, size.0, top, tile)];
+                let (own, values) = (source.copied().unwrap_or_else(|| band.view()), codec.room(tile, &mut room));
                 codec.read(&own, tile, values, &mut spare);
-                match (keep_all, keep_each) {
-                    (None, _) => history.copy_from_slice(&values[..history.len()]),
-                    (Some(keep), None) => rule.apply(history, values, Keep::All(keep), codec.is_float(), true),
-                    (_, Some(keep)) => {
-                        for channel in 0..trailed {
-                            let keep = Keep::Each(Softness::part(keep, &codec, size.0, tile, channel));
-                            let part = codec.channel(channel, tile);
-                            rule.apply(&mut history[part.clone()], &mut values[part], keep, codec.is_float(), true);
-                        }
+                for channel in 0..trailed {
+                    let (history, values) =
+                        (&mut history[codec.channel(channel, tile)], &mut values[codec.channel(channel, tile)]);
+                    match keep_all {
+                        Some(all) => rule.apply(history, values, keep(all, tile, channel), codec.is_float(), true),
+                        None => history.copy_from_slice(values),
                     }
                 }
                 codec.straighten(&own, tile, values, &mut spare);

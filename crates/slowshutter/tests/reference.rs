@@ -13,7 +13,7 @@ proptest! {
     #[test]
     fn each_instruction_set_is_within_one_code_and_keeps_a_still_scene(
         format in prop::sample::select(formats()),
-        size in prop_oneof![4 => (1..40usize, 1..6usize), 1 => Just((531, 1)), 1 => Just((3, 37))],
+        size in prop_oneof![4 => (1..40usize, 1..6usize), 1 => Just((1043, 1)), 1 => Just((3, 37))],
         light in prop::sample::select(vec![Light::Linear, Light::Encoded]),
         seed: u64,
     ) {

@@ -69,10 +69,10 @@ fn blended_alpha_fades_without_darkening() {
 
 #[test]
 fn the_radial_zone_follows_its_formula_at_any_rate() {
-    let (size, mut random) = ((530, 9), Random(1));
+    let (size, mut random) = ((1042, 9), Random(1));
     let frames = [(); 2].map(|()| noise(size, Format::RGB8, &mut random));
     let keep = |at: usize| {
-        let r = (((at % 530) as f64 + 0.5) / 530.0 - 0.5).hypot(((at / 530) as f64 + 0.5) / 9.0 - 0.4);
+        let r = (((at % 1042) as f64 + 0.5) / 1042.0 - 0.5).hypot(((at / 1042) as f64 + 0.5) / 9.0 - 0.4);
         (1.0 - 0.9 * (1.01 - r).powi(5)).min(0.9).powf(60.0 / 144.0)
     };
     let truth = weighted_mean(&frames, Light::Linear, 1, |n, at| if n == 0 { keep(at) } else { 1.0 - keep(at) });

@@ -4,7 +4,9 @@
 use std::ffi::c_void;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
+use std::ops::Range;
 use std::path::Path;
+use std::sync::Arc;
 
 use ffmpeg::format::context::Input;
 use ffmpeg::packet::Mut;
@@ -19,7 +21,13 @@ pub(super) struct MappedY4m {
     first: u64,
     position: u64,
     index: i64,
+    /// The latest mapping and its place in the file. Each serves several frames, since unmapping is slow.
+    window: Option<(Arc<Mmap>, u64)>,
+    /// The one before it, kept until its frames are done with, so that the effect's threads do not wait for that.
+    retired: Option<Arc<Mmap>>,
 }
+
+const WINDOW_BYTES: u64 = 24 << 20;
 
 impl MappedY4m {
     /// `None` for anything but a regular file.
@@ -32,7 +40,16 @@ impl MappedY4m {
             let video = &*input.stream(0)?.parameters().as_ptr();
             ffi::av_image_get_buffer_size(ffi::AVPixelFormat(video.format), video.width, video.height, 1)
         };
-        Some(Self { file, length, frame_bytes: frame_bytes.try_into().ok()?, first, position: first, index: 0 })
+        Some(Self {
+            file,
+            length,
+            frame_bytes: frame_bytes.try_into().ok()?,
+            first,
+            position: first,
+            index: 0,
+            window: None,
+            retired: None,
+        })
     }
 
     /// Goes to a frame, or as near as there are frames.
@@ -59,12 +76,20 @@ impl MappedY4m {
 
     pub fn read(&mut self) -> io::Result<Option<Packet>> {
         let Some(start) = self.next_frame()? else { return Ok(None) };
-        let (size, padding) = (self.frame_bytes as usize, ffi::AV_INPUT_BUFFER_PADDING_SIZE as usize);
         // FFmpeg may read a little past a packet, so the last frame is copied.
-        let mut packet = if self.position + padding as u64 <= self.length {
-            // SAFETY: the mapping is private to this packet and is only read. As with any mapped file, shortening
-            // the file while it is in use ends the process.
-            wrap(unsafe { MmapOptions::new().offset(start).len(size + padding).map(self.file.get_ref())? }, size)?
+        let (size, end) = (self.frame_bytes as usize, self.position + ffi::AV_INPUT_BUFFER_PADDING_SIZE as u64);
+        let mut packet = if end <= self.length {
+            let (map, place) = match self.window.take() {
+                Some((map, place)) if place <= start && end <= place + map.len() as u64 => (map, place),
+                old => {
+                    self.retired = old.map(|(map, _)| map);
+                    let length = (end - start).max(WINDOW_BYTES).min(self.length - start) as usize;
+                    // SAFETY: it is only read. As with any mapped file, shortening the file meanwhile ends the process.
+                    (Arc::new(unsafe { MmapOptions::new().offset(start).len(length).map(self.file.get_ref())? }), start)
+                }
+            };
+            self.window = Some((map.clone(), place));
+            wrap(map, (start - place) as usize..(end - place) as usize, size)?
         } else {
             let mut packet = Packet::new(size);
             self.file.read_exact(packet.data_mut().unwrap_or_default())?;
@@ -77,15 +102,16 @@ impl MappedY4m {
     }
 }
 
-fn wrap(map: Mmap, size: usize) -> io::Result<Packet> {
+/// A packet of the first `size` of these `bytes`.
+fn wrap(map: Arc<Mmap>, bytes: Range<usize>, size: usize) -> io::Result<Packet> {
     unsafe extern "C" fn unmap(map: *mut c_void, _: *mut u8) {
-        // SAFETY: this is the box that was given away below, and FFmpeg calls this once.
-        drop(unsafe { Box::from_raw(map.cast::<Mmap>()) });
+        // SAFETY: this is the reference that was given away below, and FFmpeg calls this once.
+        drop(unsafe { Arc::from_raw(map.cast::<Mmap>()) });
     }
-    let (data, length, mut packet) = (map.as_ptr().cast_mut(), map.len(), Packet::empty());
-    // SAFETY: the buffer owns the mapping, and is marked read-only, so FFmpeg copies it before any write.
+    let (data, length, mut packet) = (map[bytes.clone()].as_ptr().cast_mut(), bytes.len(), Packet::empty());
+    // SAFETY: the buffer keeps the mapping alive, and is marked read-only, so FFmpeg copies it before any write.
     unsafe {
-        let owner = Box::into_raw(Box::new(map)).cast();
+        let owner = Arc::into_raw(map).cast_mut().cast();
         let buffer = ffi::av_buffer_create(data, length, Some(unmap), owner, ffi::AV_BUFFER_FLAG_READONLY);
         if buffer.is_null() {
             unmap(owner, data);

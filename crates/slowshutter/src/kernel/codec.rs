@@ -1,10 +1,11 @@
 use std::ops::Range;
 
-use super::curves::Curve;
+use super::curves::{Curve, quick_gamma};
 use super::lanes::*;
+use super::mix::{self, Keep, Rule};
 use super::yuv::YuvMatrix;
 use super::{Scratch, Tile, samples};
-use crate::simd::vectorized;
+use crate::simd::{prefetch, vectorized};
 use crate::{Alpha, Depth, Format, Frame, FrameMut, Light};
 
 /// What an effect needs of the values that it sums.
@@ -25,6 +26,8 @@ pub(crate) struct Codec {
     matrix: Option<YuvMatrix>,
     curve: Curve,
     premultiplies: bool,
+    /// Where each channel starts among a tile's floats, in halves of the pitch.
+    starts: [usize; 5],
 }
 
 impl Codec {
@@ -33,7 +36,13 @@ impl Codec {
         let premultiplies = need.premultiplied && format.alpha == Alpha::Straight;
         let rgb = need.rgb || premultiplies || !matches!(curve, Curve::Identity);
         let matrix = format.yuv().filter(|_| rgb).map(|yuv| YuvMatrix::new(yuv, format.depth));
-        Self { format, matrix, curve, premultiplies }
+        let mut codec = Self { format, matrix, curve, premultiplies, starts: [0; 5] };
+        for channel in 0..4 {
+            let (across, down) = codec.subsampling(channel);
+            codec.starts[channel + 1] =
+                codec.starts[channel] + if channel < format.channels() { 4 >> (across + down) } else { 0 };
+        }
+        codec
     }
 
     /// Whether values may be NaN or infinite.
@@ -41,14 +50,14 @@ impl Codec {
         self.format.depth == Depth::Float
     }
 
-    /// How many pixels across and down share a float of this channel.
+    /// How many times this channel's floats are halved across and down.
     pub fn subsampling(&self, channel: usize) -> (usize, usize) {
-        if self.matrix.is_some() { (1, 1) } else { self.format.subsampling(channel) }
+        if self.matrix.is_some() { (0, 0) } else { self.format.subsampling(channel) }
     }
 
     /// The floats that the first `channels` take for two rows of `pitch`.
     pub fn floats(&self, channels: usize, pitch: usize) -> usize {
-        (0..channels).map(|channel| self.subsampling(channel)).map(|(across, down)| 2 * pitch / (across * down)).sum()
+        self.starts[channels] * (pitch / 2)
     }
 
     /// Where one channel lies among a tile's floats.
@@ -74,6 +83,32 @@ impl Codec {
 
     /// Reads a tile into `values`. Past the frame's edges, the last row and column repeat.
     pub fn read(&self, frame: &Frame, tile: Tile, values: &mut [f32], spare: &mut Scratch) {
+        self.read_codes(frame, tile, values, spare);
+        let (colours, alpha) = values.split_at_mut(self.floats(self.format.colours(), tile.pitch));
+        self.curve.decode(colours);
+        if self.premultiplies {
+            vectorized!(simd => for colour in colours.chunks_exact_mut(alpha.len()) {
+                update!(simd, colour in colour, alpha in alpha => colour * alpha);
+            });
+        }
+    }
+
+    /// Adds a tile to a running mean, of which the share `keep` stays. At 0, what `mean` held does not matter.
+    pub fn add(&self, frame: &Frame, tile: Tile, mean: &mut [f32], keep: f32, [room, spare]: &mut [Scratch; 2]) {
+        let values = self.room(tile, room);
+        if keep == 0.0 {
+            self.read(frame, tile, mean, spare);
+        } else if self.curve.is_quick_gamma() && self.format.alpha == Alpha::None {
+            // The commonest video. The sum runs in the time that the curve spends waiting for its square roots.
+            self.read_codes(frame, tile, values, spare);
+            vectorized!(simd => update!(simd, mean in mean, code in values => mix::mean(mean, quick_gamma(code), splat(simd, keep))));
+        } else {
+            self.read(frame, tile, values, spare);
+            Rule::Mean.apply(mean, values, Keep::All(keep), self.is_float(), false);
+        }
+    }
+
+    fn read_codes(&self, frame: &Frame, tile: Tile, values: &mut [f32], spare: &mut Scratch) {
         let mut channels = self.split(tile, values);
         match self.matrix {
             None => self.read_samples(frame, tile, channels),
@@ -84,13 +119,6 @@ impl Codec {
                 matrix.decode([cb, cr], [red, green, blue]);
             }
         }
-        let (colours, alpha) = values.split_at_mut(self.floats(self.format.colours(), tile.pitch));
-        self.curve.decode(colours);
-        if self.premultiplies {
-            vectorized!(simd => for colour in colours.chunks_exact_mut(alpha.len()) {
-                update!(simd, colour in colour, alpha in alpha => colour * alpha);
-            });
-        }
     }
 
     /// Undoes the premultiplying that [`Self::read`] did. Where alpha is 0 the colour is that of `own`, the frame
@@ -100,6 +128,7 @@ impl Codec {
             return;
         }
         let (colours, alpha) = values.split_at_mut(self.floats(self.format.colours(), tile.pitch));
+        let alpha = &*alpha;
         // Floats have no rounding to hide the last bit of a division, so an unchanged pixel is taken from `own` too.
         if !self.is_float() && vectorized!(_ => alpha.iter().fold(true, |all, alpha| all & (*alpha > 1e-12))) {
             return vectorized!(simd => for colour in colours.chunks_exact_mut(alpha.len()) {
@@ -132,55 +161,57 @@ impl Codec {
         }
     }
 
+    /// Whether each plane is one channel, whose samples are summed as they are.
+    pub fn is_plain(&self) -> bool {
+        self.matrix.is_none() && matches!(self.curve, Curve::Identity) && !self.premultiplies && self.format.step() == 1
+    }
+
+    /// For one plane of a tile: its rows, its bytes within a row, and the floats that a row takes.
+    #[inline(always)]
+    pub fn part(&self, plane: usize, tile: Tile) -> (Range<usize>, Range<usize>, usize) {
+        let (across, down) = self.format.subsampling(plane);
+        let bytes = |pixels| self.format.plane_size(plane, pixels, 0).0;
+        (tile.y >> down..(tile.y + 2) >> down, bytes(tile.x)..bytes(tile.x + tile.width), tile.pitch >> across)
+    }
+
+    #[inline(always)]
     fn split<'a>(&self, tile: Tile, mut values: &'a mut [f32]) -> [&'a mut [f32]; 4] {
-        std::array::from_fn(|channel| {
-            let (across, down) = self.subsampling(channel);
-            values.split_off_mut(..2 * tile.pitch / (across * down)).unwrap_or_default()
-        })
+        let mut take = |channel| values.split_off_mut(..self.channel(channel, tile).len()).unwrap_or_default();
+        [take(0), take(1), take(2), take(3)]
     }
 
     fn chroma<'a>(&self, tile: Tile, spare: &'a mut Scratch) -> [&'a mut [f32]; 2] {
         let (across, down) = self.format.subsampling(1);
-        let count = 2 * tile.pitch / (across * down);
+        let count = (2 * tile.pitch) >> (across + down);
         spare.first(2 * count).split_at_mut(count).into()
     }
 
-    /// The channels that share `plane`, in the order in which they are stored.
-    fn stored<T: Default>(&self, plane: usize, channels: &mut [T; 4]) -> ([T; 4], usize) {
-        let mut stored: [T; 4] = Default::default();
-        let step = self.format.site(plane).step;
-        for (channel, values) in channels.iter_mut().enumerate().skip(plane).take(step) {
-            stored[self.format.site(channel).offset] = std::mem::take(values);
-        }
-        (stored, step)
-    }
-
-    /// For one plane of a tile: its rows, its bytes within a row, and the floats that a row takes.
-    fn part(&self, plane: usize, tile: Tile) -> (Range<usize>, Range<usize>, usize) {
-        let (across, down) = self.format.subsampling(plane);
-        let bytes = |pixels| self.format.plane_size(plane, pixels, 0).0;
-        (tile.y / down..(tile.y + 2) / down, bytes(tile.x)..bytes(tile.x + tile.width), tile.pitch / across)
-    }
-
     fn read_samples(&self, frame: &Frame, tile: Tile, mut channels: [&mut [f32]; 4]) {
-        for plane in 0..self.format.planes() {
-            let ((mut stored, step), (rows, bytes, pitch)) =
-                (self.stored(plane, &mut channels), self.part(plane, tile));
+        self.format.swap_to_stored_order(&mut channels);
+        let step = self.format.step();
+        for (plane, channels) in channels.chunks_mut(step).enumerate().take(self.format.planes()) {
+            let ((rows, bytes, pitch), end) = (self.part(plane, tile), frame.plane_rows(plane).end);
+            let height = rows.len();
             for y in rows {
-                let mut rows = stored.each_mut().map(|values| values.split_off_mut(..pitch).unwrap_or_default());
-                let row = frame.row(plane, y.min(frame.plane_rows(plane).end - 1));
-                samples::read(self.format.depth, &row[bytes.clone()], &mut rows[..step]);
+                // The rows that come next are fetched while these are worked on.
+                prefetch(&frame.row(plane, (y + height).min(end - 1))[bytes.clone()]);
+                let mut rows: [&mut [f32]; 4] = Default::default();
+                for (row, channel) in rows.iter_mut().zip(&mut *channels) {
+                    *row = channel.split_off_mut(..pitch).unwrap_or_default();
+                }
+                samples::read(self.format.depth, &frame.row(plane, y.min(end - 1))[bytes.clone()], &mut rows[..step]);
             }
         }
     }
 
     fn write_samples(&self, target: &mut FrameMut, tile: Tile, mut channels: [&[f32]; 4]) {
-        for plane in 0..self.format.planes() {
-            let ((mut stored, step), (rows, bytes, pitch)) =
-                (self.stored(plane, &mut channels), self.part(plane, tile));
+        self.format.swap_to_stored_order(&mut channels);
+        let step = self.format.step();
+        for (plane, channels) in channels.chunks_mut(step).enumerate().take(self.format.planes()) {
+            let (rows, bytes, pitch) = self.part(plane, tile);
             for y in rows.start..rows.end.min(target.plane_rows(plane).end) {
-                let rows = stored.each_mut().map(|values| values.split_off(..pitch).unwrap_or_default());
-                samples::write(self.format.depth, &mut target.row_mut(plane, y)[bytes.clone()], &rows[..step]);
+                samples::write(self.format.depth, &mut target.row_mut(plane, y)[bytes.clone()], channels);
+                channels.iter_mut().for_each(|channel| *channel = &channel[pitch..]);
             }
         }
     }

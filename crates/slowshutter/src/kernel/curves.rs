@@ -56,12 +56,17 @@ impl Curve {
         }
     }
 
+    pub fn is_quick_gamma(self) -> bool {
+        matches!(self, Self::Gamma { gamma: 2.4, fine: false })
+    }
+
     /// Code values, 0 for black and 1 for white, to light.
     pub fn decode(self, values: &mut [f32]) {
         vectorized!(simd => match self {
             Self::Identity => {}
-            Self::Gamma { gamma, fine: false } => update!(simd, x in values => pow::<_, false>(x.abs(), gamma).copysign(x)),
-            Self::Gamma { gamma, fine: true } => update!(simd, x in values => pow::<_, true>(x.abs(), gamma).copysign(x)),
+            _ if self.is_quick_gamma() => update!(simd, x in values => quick_gamma(x)),
+            Self::Gamma { gamma, fine: false } => pow_all::<_, false>(simd, values, gamma),
+            Self::Gamma { gamma, fine: true } => pow_all::<_, true>(simd, values, gamma),
             Self::Srgb { fine: false } => update!(simd, x in values => decode_srgb::<_, false>(x.abs()).copysign(x)),
             Self::Srgb { fine: true } => update!(simd, x in values => decode_srgb::<_, true>(x.abs()).copysign(x)),
             Self::Pq => update!(simd, x in values => decode_pq(x.abs()).copysign(x)),
@@ -90,9 +95,16 @@ impl Curve {
     }
 }
 
+/// `x ^ 2.4`, mirrored, within 0.08 of an 8-bit code for all that 8-bit YUV can stand for (|x| < 2.3).
+#[inline(always)]
+pub(super) fn quick_gamma<S: Simd>(x: Lanes<S>) -> Lanes<S> {
+    x * x.abs() * polynomial(x.abs().sqrt(), [0.058286816, 1.1437668, -0.25712413, 0.055709876])
+}
+
 #[inline(always)]
 fn decode_srgb<S: Simd, const FINE: bool>(code: Lanes<S>) -> Lanes<S> {
-    code.simd_le(0.04045).select(code * (1.0 / 12.92), pow::<S, FINE>(code.mul_add(1.0 / 1.055, 0.055 / 1.055), 2.4))
+    let base = code.mul_add(1.0 / 1.055, 0.055 / 1.055);
+    code.simd_le(0.04045).select(code * (1.0 / 12.92), if FINE { pow::<S, true>(base, 2.4) } else { quick_gamma(base) })
 }
 
 #[inline(always)]

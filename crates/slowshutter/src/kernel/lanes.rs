@@ -42,7 +42,7 @@ pub(crate) use update;
 pub(crate) const ROUNDER: f32 = 12_582_912.0;
 
 #[inline(always)]
-fn polynomial<S: Simd, const N: usize>(x: Lanes<S>, terms: [f32; N]) -> Lanes<S> {
+pub(crate) fn polynomial<S: Simd, const N: usize>(x: Lanes<S>, terms: [f32; N]) -> Lanes<S> {
     let mut sum = splat(x.token(), terms[N - 1]);
     for n in (0..N - 1).rev() {
         sum = sum.mul_add(x, terms[n]);
@@ -100,4 +100,16 @@ pub(crate) fn exp2<S: Simd, const FINE: bool>(y: Lanes<S>) -> Lanes<S> {
 #[inline(always)]
 pub(crate) fn pow<S: Simd, const FINE: bool>(x: Lanes<S>, power: f32) -> Lanes<S> {
     exp2::<S, FINE>(log2::<S, FINE>(x) * power)
+}
+
+/// Raises the magnitudes of `values` to a power. Logarithms are taken some vectors ahead of their exponentials, since
+/// one long chain of steps would leave most of the processor idle.
+#[inline(always)]
+pub(crate) fn pow_all<S: Simd, const FINE: bool>(simd: S, values: &mut [f32], power: f32) {
+    let mut logs = [0.0; 16 * LANES];
+    for values in values.chunks_mut(logs.len()) {
+        let logs = &mut logs[..values.len()];
+        update!(simd, _ in logs, x in values => log2::<S, FINE>(x.abs()) * power);
+        update!(simd, x in values, log in logs => exp2::<S, FINE>(log).copysign(x));
+    }
 }

@@ -1,6 +1,6 @@
 //! The pixel work that all effects share.
 //!
-//! A frame is worked on in [`Tile`]s of two rows, which stay in the first-level cache from the moment that a
+//! A frame is worked on in [`Tile`]s of two rows, which stay in the cache from the moment that a
 //! [`Codec`] reads them as light until it writes them back.
 
 mod codec;

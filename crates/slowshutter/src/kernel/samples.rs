@@ -1,114 +1,184 @@
-//! Rows of stored samples to floats from 0 to 1, and back. The compiler vectorizes these loops.
+//! Rows of stored samples to floats from 0 to 1, and back.
 
-use super::lanes::ROUNDER;
+use fearless_simd::u32x16;
+
+use super::lanes::*;
 use crate::Depth;
 use crate::simd::vectorized;
 
-trait Sample: bytemuck::Pod {
-    fn get(self, scale: f32) -> f32;
-    fn from(value: f32, peak: f32) -> Self;
-}
-
-/// The nearest code. Plain comparisons become one instruction each, and turn NaN into 0.
-#[inline(always)]
-fn code(value: f32, peak: f32) -> u32 {
-    let scaled = value * peak;
-    let floored = if scaled > 0.0 { scaled } else { 0.0 };
-    ((if floored < peak { floored } else { peak }) + ROUNDER).to_bits()
+/// A stored sample. Wider ones are arrays of bytes, since a caller's rows need not be aligned.
+pub(super) trait Sample: bytemuck::Pod {
+    const IS_FLOAT: bool = false;
+    fn to_bits(self) -> u32;
+    fn from_bits(bits: u32) -> Self;
 }
 
 impl Sample for u8 {
     #[inline(always)]
-    fn get(self, scale: f32) -> f32 {
-        self as f32 * scale
+    fn to_bits(self) -> u32 {
+        self.into()
     }
 
     #[inline(always)]
-    fn from(value: f32, peak: f32) -> Self {
-        code(value, peak) as u8
+    fn from_bits(bits: u32) -> Self {
+        bits as u8
     }
 }
 
-// Wider samples are arrays of bytes, since a caller's rows need not be aligned.
 impl Sample for [u8; 2] {
     #[inline(always)]
-    fn get(self, scale: f32) -> f32 {
-        u16::from_ne_bytes(self) as f32 * scale
+    fn to_bits(self) -> u32 {
+        u16::from_ne_bytes(self).into()
     }
 
     #[inline(always)]
-    fn from(value: f32, peak: f32) -> Self {
-        (code(value, peak) as u16).to_ne_bytes()
+    fn from_bits(bits: u32) -> Self {
+        (bits as u16).to_ne_bytes()
     }
 }
 
 impl Sample for [u8; 4] {
+    const IS_FLOAT: bool = true;
+
     #[inline(always)]
-    fn get(self, _: f32) -> f32 {
-        f32::from_ne_bytes(self)
+    fn to_bits(self) -> u32 {
+        u32::from_ne_bytes(self)
     }
 
     #[inline(always)]
-    fn from(value: f32, _: f32) -> Self {
-        value.to_ne_bytes()
+    fn from_bits(bits: u32) -> Self {
+        bits.to_ne_bytes()
     }
 }
 
-/// Calls `$function` for the sample type of `$depth` and the number of channels in `$rows`.
-macro_rules! for_layout {
-    ($function:ident, $depth:ident, $bytes:ident, $rows:ident) => {
+/// Runs `$body` with `$sample` as the type of a sample of `$depth`.
+macro_rules! with_sample {
+    ($depth:expr, $sample:ident => $body:expr) => {
         match $depth.bytes() {
-            1 => for_layout!(@ $function, u8, $depth, $bytes, $rows),
-            2 => for_layout!(@ $function, [u8; 2], $depth, $bytes, $rows),
-            _ => for_layout!(@ $function, [u8; 4], $depth, $bytes, $rows),
+            1 => {
+                type $sample = u8;
+                $body
+            }
+            2 => {
+                type $sample = [u8; 2];
+                $body
+            }
+            _ => {
+                type $sample = [u8; 4];
+                $body
+            }
         }
     };
-    (@ $function:ident, $sample:ty, $depth:ident, $bytes:ident, $rows:ident) => {
-        match $rows {
-            [a] => $function::<$sample, 1>($bytes, $depth.peak(), [a]),
-            [a, b] => $function::<$sample, 2>($bytes, $depth.peak(), [a, b]),
-            [a, b, c] => $function::<$sample, 3>($bytes, $depth.peak(), [a, b, c]),
-            [a, b, c, d] => $function::<$sample, 4>($bytes, $depth.peak(), [a, b, c, d]),
+}
+
+pub(super) use with_sample;
+
+/// Sixteen samples as floats. `scale` is 1 over the peak.
+#[inline(always)]
+pub(super) fn widen<S: Simd, T: Sample>(simd: S, samples: &[T; LANES], scale: f32) -> Lanes<S> {
+    let mut bits = [0; LANES];
+    for (bits, sample) in bits.iter_mut().zip(samples) {
+        *bits = sample.to_bits();
+    }
+    let bits = u32x16::load_array(simd, bits);
+    if T::IS_FLOAT { bits.bitcast() } else { bits.cast_signed().to_float::<Lanes<S>>() * scale }
+}
+
+/// The nearest codes. The caller has kept integers within range.
+#[inline(always)]
+pub(super) fn narrow<S: Simd, T: Sample>(values: Lanes<S>, peak: f32) -> [T; LANES] {
+    let bits = if T::IS_FLOAT { values } else { values.mul_add(peak, ROUNDER) }.to_bits().to_array();
+    let mut samples = [T::zeroed(); LANES];
+    for (sample, bits) in samples.iter_mut().zip(bits) {
+        *sample = T::from_bits(bits);
+    }
+    samples
+}
+
+/// The last few of a row, made up to a vector's worth by repeating the last.
+#[inline(always)]
+pub(super) fn padded<T: Copy>(rest: &[T]) -> [T; LANES] {
+    let mut all = [rest[rest.len() - 1]; LANES];
+    all[..rest.len()].copy_from_slice(rest);
+    all
+}
+
+macro_rules! with_channels {
+    ($function:ident, $depth:ident, $bytes:ident, $rows:ident) => {
+        with_sample!($depth, T => match $rows {
+            [a] => $function::<T, 1>($bytes, $depth.peak(), [a]),
+            [a, b] => $function::<T, 2>($bytes, $depth.peak(), [a, b]),
+            [a, b, c] => $function::<T, 3>($bytes, $depth.peak(), [a, b, c]),
+            [a, b, c, d] => $function::<T, 4>($bytes, $depth.peak(), [a, b, c, d]),
             _ => unreachable!("a pixel has one to four channels"),
-        }
+        })
     };
 }
 
 /// Deals the pixels in `bytes` out to one row for each interleaved channel. The last pixel fills what is left.
+#[inline(always)]
 pub(super) fn read(depth: Depth, bytes: &[u8], rows: &mut [&mut [f32]]) {
-    for_layout!(read_pixels, depth, bytes, rows);
+    with_channels!(read_pixels, depth, bytes, rows);
 }
 
-/// The reverse of [`read`].
+/// The reverse of [`read`]. Integers are clipped.
+#[inline(always)]
 pub(super) fn write(depth: Depth, bytes: &mut [u8], rows: &[&[f32]]) {
-    for_layout!(write_pixels, depth, bytes, rows);
+    with_channels!(write_pixels, depth, bytes, rows);
 }
 
-fn read_pixels<T: Sample, const N: usize>(bytes: &[u8], peak: f32, mut rows: [&mut [f32]; N]) {
-    let pixels = bytemuck::cast_slice::<u8, T>(bytes).as_chunks::<N>().0;
-    let scale = peak.recip();
-    vectorized!(_ => {
-        let mut rows = rows.each_mut().map(|row| &mut row[..pixels.len()]);
-        for (x, pixel) in pixels.iter().enumerate() {
-            for (row, sample) in rows.iter_mut().zip(pixel) {
-                row[x] = sample.get(scale);
-            }
+#[inline(always)]
+fn deal<S: Simd, T: Sample, const N: usize>(
+    simd: S,
+    pixels: &[[T; N]; LANES],
+    scale: f32,
+    rows: &mut [&mut [f32]; N],
+    at: usize,
+) {
+    for (channel, row) in rows.iter_mut().enumerate() {
+        let mut samples = [T::zeroed(); LANES];
+        for (sample, pixel) in samples.iter_mut().zip(pixels) {
+            *sample = pixel[channel];
         }
-    });
-    for row in rows {
-        let last = row[pixels.len() - 1];
-        row[pixels.len()..].fill(last);
+        store(widen(simd, &samples, scale), row, at);
     }
 }
 
+#[inline(always)]
+fn gather<S: Simd, T: Sample, const N: usize>(simd: S, rows: [&[f32]; N], at: usize, peak: f32) -> [[T; N]; LANES] {
+    let mut pixels = [[T::zeroed(); N]; LANES];
+    for (channel, row) in rows.into_iter().enumerate() {
+        let values = load(simd, row, at);
+        let samples = narrow::<S, T>(if T::IS_FLOAT { values } else { values.max(0.0).min(1.0) }, peak);
+        for (pixel, sample) in pixels.iter_mut().zip(samples) {
+            pixel[channel] = sample;
+        }
+    }
+    pixels
+}
+
+fn read_pixels<T: Sample, const N: usize>(bytes: &[u8], peak: f32, rows: [&mut [f32]; N]) {
+    vectorized!(simd => {
+        let pixels = bytemuck::cast_slice::<u8, T>(bytes).as_chunks::<N>().0;
+        let (mut rows, scale, (whole, rest)) = (rows, peak.recip(), pixels.as_chunks());
+        for (n, pixels) in whole.iter().enumerate() {
+            deal(simd, pixels, scale, &mut rows, n * LANES);
+        }
+        for at in (whole.len() * LANES..rows[0].len()).step_by(LANES) {
+            let rest = if at < pixels.len() { rest } else { &pixels[pixels.len() - 1..] };
+            deal(simd, &padded(rest), scale, &mut rows, at);
+        }
+    });
+}
+
 fn write_pixels<T: Sample, const N: usize>(bytes: &mut [u8], peak: f32, rows: [&[f32]; N]) {
-    let pixels = bytemuck::cast_slice_mut::<u8, T>(bytes).as_chunks_mut::<N>().0;
-    vectorized!(_ => {
-        let rows = rows.map(|row| &row[..pixels.len()]);
-        for (x, pixel) in pixels.iter_mut().enumerate() {
-            for (row, sample) in rows.iter().zip(pixel) {
-                *sample = T::from(row[x], peak);
-            }
+    vectorized!(simd => {
+        let (whole, rest) = bytemuck::cast_slice_mut::<u8, T>(bytes).as_chunks_mut::<N>().0.as_chunks_mut();
+        for (n, pixels) in whole.iter_mut().enumerate() {
+            *pixels = gather(simd, rows, n * LANES, peak);
+        }
+        if !rest.is_empty() {
+            rest.copy_from_slice(&gather(simd, rows, whole.len() * LANES, peak)[..rest.len()]);
         }
     });
 }

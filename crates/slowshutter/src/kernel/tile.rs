@@ -6,7 +6,7 @@ use super::lanes::LANES;
 use crate::FrameMut;
 
 /// Pixels across a whole tile.
-pub(crate) const TILE_WIDTH: usize = 512;
+pub(crate) const TILE_WIDTH: usize = 1024;
 /// Rows in the smallest job that a thread takes.
 pub(crate) const BAND_ROWS: usize = 16;
 

@@ -38,26 +38,28 @@ impl YuvMatrix {
     }
 
     /// `rgb` holds two rows of each channel, and on entry has luma in place of red.
-    pub fn decode(self, [cb, cr]: [&[f32]; 2], mut rgb: [&mut [f32]; 3]) {
-        let pitch = rgb[0].len() / 2;
-        let [red, green, blue] = self.shares;
-        let [per_cb, per_cr] = self.chroma_spans.map(f32::recip);
-        let (gain, lift) = (self.luma_span.recip(), -self.black / self.luma_span);
-        vectorized!(simd => for at in (0..cb.len()).step_by(LANES) {
-            let b = (load(simd, cb, at) - self.neutral) * per_cb;
-            let r = (load(simd, cr, at) - self.neutral) * per_cr;
-            let offsets = [r + lift, b.mul_add(-blue / green, r.mul_add(-red / green, lift)), b + lift];
-            if self.chroma == Chroma::Full {
-                add_luma(&mut rgb, at, gain, offsets);
-                continue;
-            }
-            let [r, g, b] = offsets;
-            let (r, g, b) = (r.interleave(r), g.interleave(g), b.interleave(b));
-            add_luma(&mut rgb, 2 * at, gain, [r.0, g.0, b.0]);
-            add_luma(&mut rgb, 2 * at + LANES, gain, [r.1, g.1, b.1]);
-            if self.chroma == Chroma::Quarter {
-                add_luma(&mut rgb, pitch + 2 * at, gain, [r.0, g.0, b.0]);
-                add_luma(&mut rgb, pitch + 2 * at + LANES, gain, [r.1, g.1, b.1]);
+    pub fn decode(self, [cb, cr]: [&[f32]; 2], rgb: [&mut [f32]; 3]) {
+        vectorized!(simd => {
+            let mut rgb = rgb;
+            let (pitch, [red, green, blue]) = (rgb[0].len() / 2, self.shares);
+            let [per_cb, per_cr] = self.chroma_spans.map(f32::recip);
+            let (gain, lift) = (self.luma_span.recip(), -self.black / self.luma_span);
+            for at in (0..cb.len()).step_by(LANES) {
+                let b = (load(simd, cb, at) - self.neutral) * per_cb;
+                let r = (load(simd, cr, at) - self.neutral) * per_cr;
+                let offsets = [r + lift, b.mul_add(-blue / green, r.mul_add(-red / green, lift)), b + lift];
+                if self.chroma == Chroma::Full {
+                    add_luma(&mut rgb, at, gain, offsets);
+                    continue;
+                }
+                let [r, g, b] = offsets;
+                let (r, g, b) = (r.interleave(r), g.interleave(g), b.interleave(b));
+                add_luma(&mut rgb, 2 * at, gain, [r.0, g.0, b.0]);
+                add_luma(&mut rgb, 2 * at + LANES, gain, [r.1, g.1, b.1]);
+                if self.chroma == Chroma::Quarter {
+                    add_luma(&mut rgb, pitch + 2 * at, gain, [r.0, g.0, b.0]);
+                    add_luma(&mut rgb, pitch + 2 * at + LANES, gain, [r.1, g.1, b.1]);
+                }
             }
         });
     }
