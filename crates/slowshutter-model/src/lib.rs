@@ -15,6 +15,7 @@ mod quality;
 mod sharp;
 mod shutter;
 mod still;
+mod sub_frame;
 mod time;
 mod trail;
 
@@ -28,5 +29,6 @@ pub use quality::Quality;
 pub use sharp::Radial;
 pub use shutter::{Angle, BlurSettings, ExposureTime, Shutter, Speed};
 pub use still::StillBlend;
+pub use sub_frame::{RunningMean, SubFrame, SubFrames};
 pub use time::{FrameRate, Span, Time};
 pub use trail::{Amount, Decay, TrailAlpha, TrailBlend, TrailSettings};
