@@ -1,7 +1,7 @@
 use slowshutter_model::{Decay, Light, RunningMean, StillBlend};
 
-use crate::history::{History, Kind, Step};
-use crate::{Context, Error, Role, Sharp, View};
+use crate::history::{History, Kind, Rule, Step};
+use crate::{Context, Error, Role, SharpZone, View};
 
 /// An open shutter: frames are added with weights, and the picture so far can be drawn at any time.
 ///
@@ -12,7 +12,7 @@ pub struct Accumulator {
     context: Context,
     history: Option<History>,
     weights: RunningMean,
-    lighten: bool,
+    rule: Rule,
     light: Light,
 }
 
@@ -20,14 +20,15 @@ impl Accumulator {
     /// An accumulator that takes the weighted mean of light.
     pub fn new(context: &Context) -> Self {
         let (weights, light) = Default::default();
-        Self { context: context.clone(), history: None, weights, lighten: false, light }
+        Self { context: context.clone(), history: None, weights, rule: Rule::Mean, light }
     }
 
     /// Takes the mean, or keeps the brightest value of each channel. A median is refused.
     pub fn with_blend(self, blend: StillBlend) -> Result<Self, Error> {
         match blend {
             StillBlend::Median => Err(Error::Median),
-            _ => Ok(Self { lighten: blend == StillBlend::Lighten, ..self }),
+            StillBlend::Mean => Ok(Self { rule: Rule::Mean, ..self }),
+            StillBlend::Lighten => Ok(Self { rule: Rule::Lighten, ..self }),
         }
     }
 
@@ -58,8 +59,8 @@ impl Accumulator {
 
         let history = History::fit(&mut self.history, &self.context, kind);
         history.is_empty = keep == 0.0;
-        let decay = Decay { amount: if self.lighten { 1.0 } else { keep }, steps: 1.0 };
-        let step = Step { decay, sharp: &Sharp::None, lighten: self.lighten, blend_alpha: true };
+        let decay = Decay { amount: if self.rule == Rule::Lighten { 1.0 } else { keep }, steps: 1.0 };
+        let step = Step { decay, sharp: &SharpZone::None, rule: self.rule, blend_alpha: true };
         history.advance(encoder, &source, step, None);
         Ok(())
     }
@@ -77,7 +78,7 @@ impl Accumulator {
         &self,
         encoder: &mut wgpu::CommandEncoder,
         centre: impl Into<View>,
-        sharp: &Sharp,
+        sharp: &SharpZone,
         target: impl Into<View>,
     ) -> Result<(), Error> {
         let (history, centre, target) = (self.picture()?, centre.into(), target.into());

@@ -124,12 +124,3 @@ fn attachment(target: &View, is_software: bool) -> wgpu::RenderPassColorAttachme
     let ops = wgpu::Operations { load, store: wgpu::StoreOp::Store };
     wgpu::RenderPassColorAttachment { view: &target.raw, depth_slice: None, resolve_target: None, ops }
 }
-
-/// Copies `source` to `target`, exactly if they have the same format.
-pub(crate) fn pass_through(context: &Context, encoder: &mut wgpu::CommandEncoder, source: &View, target: &View) {
-    if source.shares_texture_with(target) {
-        return;
-    }
-    let draw = Draw::new("slowshutter copy").source(source, target.in_shader());
-    draw.code(include_str!("shaders/copy.wgsl")).record(context, encoder, &[target]);
-}

@@ -1,7 +1,7 @@
 use slowshutter_model::{Decay, Light};
 
 use crate::draw::Draw;
-use crate::{Context, Sharp, Transfer, View};
+use crate::{Context, SharpZone, Transfer, View};
 
 /// A picture that frames are blended into, one at a time: a trail's past, or a running mean.
 ///
@@ -35,9 +35,19 @@ impl Kind {
 /// How one frame enters.
 pub(crate) struct Step<'a> {
     pub decay: Decay,
-    pub sharp: &'a Sharp,
-    pub lighten: bool,
+    pub sharp: &'a SharpZone,
+    pub rule: Rule,
     pub blend_alpha: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Rule {
+    /// The weighted mean.
+    Mean,
+    /// The mean, but sure to reach the frame in the end.
+    Fade,
+    /// `max(frame, min(history, keep · history))`
+    Lighten,
 }
 
 impl History {
@@ -68,7 +78,8 @@ impl History {
             .uniform("amount", [step.decay.amount as f32])
             .uniform("steps", [step.decay.steps as f32])
             .constant("IS_FIRST", self.is_empty)
-            .constant("LIGHTEN", step.lighten)
+            .constant("LIGHTEN", step.rule == Rule::Lighten)
+            .constant("FADE", step.rule == Rule::Fade)
             .constant("BLEND_ALPHA", step.blend_alpha)
             .constant("PREMULTIPLIED", self.kind.premultiplied)
             .constant("MAY_BE_NON_FINITE", source.is_float())
@@ -90,7 +101,7 @@ impl History {
     }
 
     /// Draws the picture into `target`, with a centre frame showing through its sharp zone if there is one.
-    pub fn show(&self, encoder: &mut wgpu::CommandEncoder, centre: Option<(&View, &Sharp)>, target: &View) {
+    pub fn show(&self, encoder: &mut wgpu::CommandEncoder, centre: Option<(&View, &SharpZone)>, target: &View) {
         let draw = Draw::new("slowshutter show").texture("history", &self.textures[0]);
         let draw = match centre {
             None => draw.code(include_str!("shaders/show.wgsl")),

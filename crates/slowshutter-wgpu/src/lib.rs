@@ -19,6 +19,7 @@
 
 mod accumulator;
 mod context;
+mod copy;
 mod draw;
 mod error;
 mod history;
@@ -30,7 +31,7 @@ mod view;
 pub use accumulator::Accumulator;
 pub use context::Context;
 pub use error::{Error, Role};
-pub use sharp::Sharp;
+pub use sharp::SharpZone;
 pub use slowshutter_model as model;
 pub use trail::Trail;
 pub use view::{Transfer, View, Viewport};

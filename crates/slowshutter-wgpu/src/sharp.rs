@@ -5,7 +5,7 @@ use crate::{Error, Role, Transfer, View};
 
 /// The part of the picture that stays clear.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub enum Sharp {
+pub enum SharpZone {
     /// None of it.
     #[default]
     None,
@@ -15,7 +15,7 @@ pub enum Sharp {
     Mask(View),
 }
 
-impl Sharp {
+impl SharpZone {
     pub(crate) fn check(&self, target: &View) -> Result<(), Error> {
         let Self::Mask(mask) = self else { return Ok(()) };
         mask.check(Role::Mask)?;

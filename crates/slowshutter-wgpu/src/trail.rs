@@ -2,8 +2,8 @@ use std::time::Duration;
 
 use slowshutter_model::{TrailAlpha, TrailBlend, TrailSettings};
 
-use crate::history::{History, Kind, Step};
-use crate::{Context, Error, Role, Sharp, View, draw};
+use crate::history::{History, Kind, Rule, Step};
+use crate::{Context, Error, Role, SharpZone, View, copy};
 
 /// Afterimages: each frame is blended into a history that fades with time. Use one for each camera.
 ///
@@ -13,7 +13,7 @@ pub struct Trail {
     /// The look.
     pub settings: TrailSettings,
     /// What stays clear.
-    pub sharp: Sharp,
+    pub sharp: SharpZone,
     /// When this is off, frames pass through exactly and the history is freed, as with an amount of 0.
     pub enabled: bool,
     context: Context,
@@ -23,7 +23,7 @@ pub struct Trail {
 impl Trail {
     /// The history is allocated with the first frame.
     pub fn new(context: &Context, settings: TrailSettings) -> Self {
-        Self { settings, sharp: Sharp::None, enabled: true, context: context.clone(), history: None }
+        Self { settings, sharp: SharpZone::None, enabled: true, context: context.clone(), history: None }
     }
 
     /// Records one frame, `elapsed` after the one before.
@@ -46,13 +46,13 @@ impl Trail {
         let TrailSettings { amount, blend, alpha, light } = self.settings;
         if !self.enabled || amount.get() == 0.0 {
             self.history = None;
-            draw::pass_through(&self.context, encoder, &source, &target);
+            copy::pass_through(&self.context, encoder, &source, &target);
             return Ok(());
         }
         let step = Step {
             decay: amount.decay(elapsed.as_secs_f64()),
             sharp: &self.sharp,
-            lighten: blend == TrailBlend::Lighten,
+            rule: if blend == TrailBlend::Lighten { Rule::Lighten } else { Rule::Fade },
             blend_alpha: alpha == TrailAlpha::Blend,
         };
         let history = History::fit(&mut self.history, &self.context, Kind::of(&source, light));

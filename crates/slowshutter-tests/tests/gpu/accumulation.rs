@@ -1,5 +1,5 @@
 use slowshutter_wgpu::model::{Curve, FrameRate, Light, StillBlend, SubFrame, SubFrames};
-use slowshutter_wgpu::{Accumulator, Sharp};
+use slowshutter_wgpu::{Accumulator, SharpZone};
 
 use super::*;
 
@@ -108,7 +108,8 @@ fn the_centre_frame_shows_through_the_sharp_zone() {
         let mut accumulator = Accumulator::new(&gpu.context);
         let [blurred, centre] = [0.0, 1.0].map(|value| gpu.upload(&Picture::grey(SIZE, value), Rgba16Float));
         let ramp = Picture::from_fn(SIZE, |x, _| [x as f32 / 8.0, x as f32 / 8.0, x as f32 / 8.0, 1.0]);
-        let (sharp, target) = (Sharp::Mask((&gpu.upload(&ramp, Rgba16Float)).into()), gpu.texture(SIZE, Rgba16Float));
+        let (sharp, target) =
+            (SharpZone::Mask((&gpu.upload(&ramp, Rgba16Float)).into()), gpu.texture(SIZE, Rgba16Float));
         gpu.run(|encoder| {
             accumulator.add(encoder, &blurred, 1.0).unwrap();
             accumulator.resolve_with_sharp(encoder, &centre, &sharp, &target).unwrap();

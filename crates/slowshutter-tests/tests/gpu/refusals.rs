@@ -1,5 +1,5 @@
 use slowshutter_wgpu::model::{SizeError, StillBlend};
-use slowshutter_wgpu::{Accumulator, Error, Role, Sharp, View, Viewport};
+use slowshutter_wgpu::{Accumulator, Error, Role, SharpZone, View, Viewport};
 use wgpu::TextureUsages;
 
 use super::*;
@@ -17,7 +17,7 @@ fn a_bad_view_is_a_typed_error_and_the_trail_goes_on() {
     let mut trail = trail(&gpu, 0.5);
     show(&gpu, &mut trail, &Picture::grey(SIZE, 1.0), Rgba16Float);
     let mut refusal = |source: &View, target: &View, mask: Option<&View>| {
-        trail.sharp = mask.cloned().map_or(Sharp::None, Sharp::Mask);
+        trail.sharp = mask.cloned().map_or(SharpZone::None, SharpZone::Mask);
         gpu.run(|encoder| trail.record(encoder, source, target, FRAME)).unwrap_err()
     };
     for (source, expected) in [
@@ -42,7 +42,7 @@ fn a_bad_view_is_a_typed_error_and_the_trail_goes_on() {
         assert_eq!(refusal(&good, &target, Some(&of(SIZE, format))), Error::Format { role: Role::Mask, format });
     }
 
-    trail.sharp = Sharp::None;
+    trail.sharp = SharpZone::None;
     assert_near(&show(&gpu, &mut trail, &Picture::grey(SIZE, 0.0), Rgba16Float), &Picture::grey(SIZE, 0.5), 1e-3);
 }
 
@@ -58,7 +58,7 @@ fn an_accumulator_refuses_what_it_cannot_do() {
         accumulator.add(encoder, &frame, 1.0).unwrap();
         let message = accumulator.resolve(encoder, &small).unwrap_err().to_string();
         assert_eq!(message, "the target is 2x2, but the picture is 8x4");
-        let aliased = accumulator.resolve_with_sharp(encoder, &frame, &Sharp::None, &frame);
+        let aliased = accumulator.resolve_with_sharp(encoder, &frame, &SharpZone::None, &frame);
         assert_eq!(aliased, Err(Error::Aliased(Role::Source)));
     });
 }

@@ -1,5 +1,5 @@
 use slowshutter_tests::{decode_srgb, encode_srgb};
-use slowshutter_wgpu::Sharp;
+use slowshutter_wgpu::SharpZone;
 use slowshutter_wgpu::model::{Light, Radial, TrailAlpha, TrailBlend};
 
 use super::*;
@@ -47,6 +47,15 @@ fn a_slow_trail_at_240_fps_reaches_the_true_colour() {
         let result = hold(&gpu, &mut trail, &truth, format, 240 * 20, FRAME / 4);
         assert_near(&result, &truth, if format == Rgba16Float { 5e-4 } else { 0.0 });
     }
+}
+
+#[test]
+fn a_fade_ends_on_the_very_bits_of_the_frame() {
+    let gpu = Gpu::webgpu();
+    let mut trail = trail(&gpu, 0.95);
+    show(&gpu, &mut trail, &Picture::noise(SIZE, 1), Rgba32Float);
+    let truth = Picture::noise(SIZE, 2);
+    assert_eq!(hold(&gpu, &mut trail, &truth, Rgba32Float, 500, FRAME), truth);
 }
 
 #[test]
@@ -150,7 +159,7 @@ fn a_radial_zone_follows_its_formula() {
     let radial = radial.and_then(|zone| zone.with_strength(1.5)?.with_exponent(2.0)).unwrap();
     for gpu in Gpu::each() {
         let mut trail = trail(&gpu, 0.9);
-        trail.sharp = Sharp::Radial(radial);
+        trail.sharp = SharpZone::Radial(radial);
         assert_near(&kept(&gpu, &mut trail, Rgba16Float, FRAME * 2), &expected, 1e-3);
     }
 }
@@ -163,7 +172,7 @@ fn a_mask_is_scaled_as_code_values() {
     for gpu in Gpu::each() {
         for format in [R8Unorm, Rgba8UnormSrgb, Rgba16Float] {
             let mut trail = trail(&gpu, 0.9);
-            trail.sharp = Sharp::Mask((&gpu.upload(&mask, format)).into());
+            trail.sharp = SharpZone::Mask((&gpu.upload(&mask, format)).into());
             assert_near(&kept(&gpu, &mut trail, Rgba16Float, FRAME), &expected, 1e-3);
         }
     }
@@ -175,7 +184,7 @@ fn with_no_time_passing_only_the_wholly_sharp_part_changes() {
     let expected = Picture::from_fn(SIZE, |x, _| if x == 7 { [0.0, 0.0, 0.0, 1.0] } else { [1.0; 4] });
     for gpu in Gpu::each() {
         let mut trail = trail(&gpu, 0.9);
-        trail.sharp = Sharp::Mask((&gpu.upload(&mask, Rgba8UnormSrgb)).into());
+        trail.sharp = SharpZone::Mask((&gpu.upload(&mask, Rgba8UnormSrgb)).into());
         assert_eq!(kept(&gpu, &mut trail, Rgba16Float, Duration::ZERO), expected);
     }
 }

@@ -92,3 +92,15 @@ fn a_smaller_mip_level_is_a_picture_of_its_own_size() {
     });
     assert_eq!(gpu.download(&target), picture);
 }
+
+#[test]
+fn a_copy_converts_between_the_kinds_of_alpha() {
+    let gpu = Gpu::webgpu();
+    let straight = Picture::from_fn(SIZE, |_, _| [1.0, 0.5, 0.0, 0.25]);
+    let [middle, back] = [0, 1].map(|_| gpu.texture(SIZE, Rgba16Float));
+    gpu.run(|encoder| {
+        gpu.context.copy(encoder, &gpu.upload(&straight, Rgba16Float), View::from(&middle).premultiplied()).unwrap();
+        gpu.context.copy(encoder, View::from(&middle).premultiplied(), &back).unwrap();
+    });
+    assert_eq!((gpu.download(&middle).at(0, 0), gpu.download(&back)), ([0.25, 0.125, 0.0, 0.25], straight));
+}

@@ -13,7 +13,13 @@ fn blend(past: vec4f, keep: f32, frame: vec4f) -> vec4f {
     if LIGHTEN {
         return max(frame, min(past, keep * past));
     }
-    return weigh(past, keep, frame);
+    if !FADE {
+        return weigh(past, keep, frame);
+    }
+    // At least one step of an f32 toward the frame, so that rounding cannot stall a slow fade.
+    let left = keep * (past - frame);
+    let least = abs(frame) * 1.1920929e-7 + 1e-24;
+    return select(past, frame + (left - clamp(left, -least, least)), keep < 1.0);
 }
 
 fn advance(pixel: vec2i) -> vec4f {
