@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::builder::{OsStringValueParser, TypedValueParser};
-use clap::{Parser, Subcommand, ValueEnum};
+use clap::{Parser, Subcommand};
 use slowshutter_media::slowshutter::*;
 use slowshutter_media::{Rate, Sharp};
 
@@ -83,21 +83,12 @@ pub struct BlurArgs {
     /// box, triangle, gaussian, rear-curtain, or weights like 1,2,4 [default: box]
     #[arg(long, help_heading = "Look")]
     pub curve: Option<Curve>,
-    /// Where light between frames comes from. Both use the real frames alone
+    /// Light between frames: auto, none, flow or vectors [default: auto]
     #[arg(long, help_heading = "Look")]
     pub motion: Option<Motion>,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum Motion {
-    Auto,
-    None,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum Cuts {
-    Detect,
-    Ignore,
+    /// fast, default or high
+    #[arg(long, help_heading = "Look")]
+    pub quality: Option<Quality>,
 }
 
 #[derive(clap::Args)]
@@ -105,13 +96,13 @@ pub struct Common {
     /// A video, a folder of pictures, a sequence like frame%04d.png, or - for Y4M
     #[arg(value_name = "IN")]
     pub input: PathBuf,
-    /// Keep a part sharp: radial[:X,Y[,RADIUS]], or a picture that is white there
+    /// Keep a part sharp: radial[:X,Y[,RADIUS]], subject:X,Y, or a mask picture
     #[arg(long, value_name = "ZONE", value_parser = OsStringValueParser::new().try_map(sharp), help_heading = "Look")]
     pub sharp: Option<Sharp>,
     /// Sum linear light, or encoded values as classic engines do [default: linear]
     #[arg(long, help_heading = "Look")]
     pub light: Option<Light>,
-    /// Whether an exposure stops at a scene cut. None is detected
+    /// detect or ignore scene cuts [default: detect for blur, else ignore]
     #[arg(long, help_heading = "Source")]
     pub cuts: Option<Cuts>,
     /// The rate that it was shot at [default: its own; 24 for pictures]
@@ -167,6 +158,7 @@ fn rate(text: &str) -> Result<Rate, SettingError> {
 fn sharp(text: std::ffi::OsString) -> Result<Sharp, SettingError> {
     match text.to_str() {
         Some(text) if text == "radial" || text.starts_with("radial:") => text.parse().map(Sharp::Radial),
+        Some(text) if text.starts_with("subject:") => text["subject:".len()..].parse().map(Sharp::Subject),
         _ => Ok(Sharp::Mask(text.into())),
     }
 }

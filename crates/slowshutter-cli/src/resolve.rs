@@ -1,6 +1,6 @@
 //! From what the user typed to a job.
 
-use slowshutter_media::slowshutter::{Amount, BlurSettings, TrailSettings};
+use slowshutter_media::slowshutter::{Amount, BlurSettings, Cuts, TrailSettings};
 use slowshutter_media::{Effect, Encoding, Input, Job};
 
 use crate::args::{BlurArgs, Command, Common, TrailArgs, Writing};
@@ -16,21 +16,25 @@ impl Command {
                     alpha: alpha.unwrap_or_default(),
                     light: common.light.unwrap_or_default(),
                 };
-                common.resolve(Effect::Trail(settings))
+                let cuts = common.cuts.unwrap_or(Cuts::Ignore);
+                common.resolve(Effect::Trail { settings, cuts })
             }
-            Self::Blur(BlurArgs { common, shutter, fps, speed, curve, motion: _ }) => {
+            Self::Blur(BlurArgs { common, shutter, fps, speed, curve, motion, quality }) => {
                 let settings = BlurSettings {
                     shutter: shutter.unwrap_or_default(),
                     curve: curve.unwrap_or_default(),
                     speed: speed.unwrap_or_default(),
                     light: common.light.unwrap_or_default(),
+                    motion: motion.unwrap_or_default(),
+                    quality: quality.unwrap_or_default(),
+                    cuts: common.cuts.unwrap_or_default(),
                     fps: None,
                 };
                 common.resolve(Effect::Blur { settings, rate: fps.unwrap_or_default() })
             }
             Self::Sample(writing) => {
                 let none = TrailSettings { amount: Amount::new(0.0).expect("0 is an amount"), ..Default::default() };
-                (writing.resolve(Input::Sample, Effect::Trail(none)).0, true)
+                (writing.resolve(Input::Sample, Effect::Trail { settings: none, cuts: Cuts::Ignore }).0, true)
             }
         }
     }

@@ -27,10 +27,11 @@ pub(crate) fn start(job: &Job, timing: Timing, source: &mut dyn Source) -> Resul
     let zone = match &job.sharp {
         None => SharpZone::None,
         Some(Sharp::Radial(radial)) => SharpZone::Radial(*radial),
+        Some(Sharp::Subject(point)) => SharpZone::Radial(slowshutter::Radial::around(*point)),
         Some(Sharp::Mask(path)) => SharpZone::Mask(picture::load_mask(path)?),
     };
     let (running, lead, sums): (Box<dyn Running>, _, _) = match &job.effect {
-        Effect::Trail(settings) => {
+        Effect::Trail { settings, .. } => {
             // History older than this has faded below a 10-bit code.
             let lead = Time::from_millis((1e-8f64.ln() / settings.amount.get().ln() / 60.0 * 1000.0).min(1e15) as i64);
             (

@@ -1,7 +1,7 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use slowshutter::{BlurSettings, FrameRate, Radial, Time, TrailSettings, Transfer};
+use slowshutter::{BlurSettings, Cuts, FrameRate, Point, Radial, Time, TrailSettings, Transfer};
 
 /// One effect on one source, written to one output.
 #[derive(Clone, Debug)]
@@ -43,7 +43,12 @@ pub enum Input {
 #[derive(Clone, Debug)]
 pub enum Effect {
     /// Afterimages.
-    Trail(TrailSettings),
+    Trail {
+        /// Their look.
+        settings: TrailSettings,
+        /// Whether they start again at a scene cut.
+        cuts: Cuts,
+    },
     /// Shutter blur.
     Blur {
         /// Its look. The rate in it is replaced by `rate`.
@@ -70,6 +75,8 @@ pub enum Rate {
 pub enum Sharp {
     /// Around a point.
     Radial(Radial),
+    /// Around the thing that is at this point in the first frame, wherever it goes.
+    Subject(Point),
     /// Wherever this picture is white.
     Mask(PathBuf),
 }

@@ -24,6 +24,12 @@ fn require(holds: bool, setting: &'static str, expected: &'static str) -> Result
 }
 
 impl Radial {
+    /// The zone of a subject that is being followed: wholly sharp within a tenth of the frame of it, and not at all
+    /// beyond three tenths.
+    pub fn around(subject: Point) -> Self {
+        Self { centre: subject.0, radius: 0.3, strength: 2.2, exponent: 2.0 }
+    }
+
     /// Moves the centre. (0, 0) is the top left and (1, 1) the bottom right; it may lie outside the frame.
     pub fn with_centre(self, x: f32, y: f32) -> Result<Self, SettingError> {
         require(x.is_finite() && y.is_finite(), "the sharp zone's centre", "finite")?;
@@ -100,5 +106,41 @@ impl FromStr for Radial {
 impl fmt::Display for Radial {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "radial:{},{},{}", self.centre[0], self.centre[1], self.radius)
+    }
+}
+
+/// A point within the frame: (0, 0) is the top left and (1, 1) the bottom right.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Point([f32; 2]);
+
+impl Point {
+    const INVALID: SettingError =
+        SettingError { setting: "a point", expected: "X,Y, each from 0 to 1, from the top left" };
+
+    /// Each from 0 to 1.
+    pub fn new(x: f32, y: f32) -> Result<Self, SettingError> {
+        if (0.0..=1.0).contains(&x) && (0.0..=1.0).contains(&y) { Ok(Self([x, y])) } else { Err(Self::INVALID) }
+    }
+
+    /// Its x and y.
+    pub fn get(self) -> [f32; 2] {
+        self.0
+    }
+}
+
+/// Reads `X,Y`.
+impl FromStr for Point {
+    type Err = SettingError;
+
+    fn from_str(text: &str) -> Result<Self, SettingError> {
+        let number = |text: &str| text.trim().parse().map_err(|_| Self::INVALID);
+        let (x, y) = text.split_once(',').ok_or(Self::INVALID)?;
+        Self::new(number(x)?, number(y)?)
+    }
+}
+
+impl fmt::Display for Point {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{},{}", self.0[0], self.0[1])
     }
 }

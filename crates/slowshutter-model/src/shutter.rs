@@ -1,7 +1,7 @@
 use std::{fmt, str::FromStr};
 
 use crate::number::{self, Exact};
-use crate::{Curve, FrameRate, Light, SettingError, Time};
+use crate::{Curve, Cuts, FrameRate, Light, Motion, Quality, SettingError, Time};
 
 /// A shutter angle: 360° is open for the whole of a frame's interval.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -168,4 +168,10 @@ pub struct BlurSettings {
     pub speed: Speed,
     /// What is summed.
     pub light: Light,
+    /// Where the light between frames comes from.
+    pub motion: Motion,
+    /// How much time is spent on that.
+    pub quality: Quality,
+    /// Whether an exposure stops at a scene cut.
+    pub cuts: Cuts,
 }

@@ -101,8 +101,8 @@ fn the_history_starts_again() {
         assert_eq!(trail.push(&black.view(), Time::ZERO).unwrap(), black);
         trail.set_enabled(true);
     };
-    let cases: [(&dyn Fn(&mut Trail), _); 4] =
-        [(&Trail::reset, &black), (&switch, &black), (&|_| (), &larger), (&|_| (), &deeper)];
+    let cases =
+        [(&Trail::reset as &dyn Fn(&mut Trail), &black), (&switch, &black), (&|_| (), &larger), (&|_| (), &deeper)];
     for (change, next) in cases {
         let mut trail = trail(0.9, Light::Linear);
         trail.push(&white.view(), Time::ZERO).unwrap();

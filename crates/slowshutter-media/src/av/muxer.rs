@@ -107,6 +107,16 @@ impl Muxer {
         Ok(())
     }
 
+    /// Tells a GIF how many hundredths of a second its last frame lasts, which older versions do not take from the
+    /// packet. Other formats have no such option, and pass it over.
+    pub fn set_final_delay(&mut self, ticks: i64) {
+        // SAFETY: the context is valid, and is a struct with options.
+        unsafe {
+            let context = self.output.as_mut_ptr().cast();
+            ffi::av_opt_set_int(context, c"final_delay".as_ptr(), ticks.min(65_535), ffi::AV_OPT_SEARCH_CHILDREN);
+        }
+    }
+
     /// Completes and closes the file.
     pub fn finish(mut self) -> Result<()> {
         // SAFETY: the header has been written. Closing leaves `pb` null, which `Output` then passes over.

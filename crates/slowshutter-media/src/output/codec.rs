@@ -10,6 +10,7 @@ use super::adapter::with_alpha;
 use super::container::Container;
 use crate::av::{self, Pixels};
 use crate::clip::Clip;
+use crate::timing::Timing;
 use crate::{Encoding, Error, Observer, Result};
 
 /// The words that `--codec` takes, each with its encoders, best first.
@@ -159,10 +160,11 @@ impl Choice {
     }
 
     /// Settings that make it visually lossless, then the user's own.
-    pub fn options(&self, encoding: &Encoding, clip: &Clip, fps: f64) -> Dictionary {
+    pub fn options(&self, encoding: &Encoding, clip: &Clip, timing: Timing) -> Dictionary {
         let x265 = format!("log-level=error{}", clip.colour.hdr.x265_params());
         // Half a bit for each pixel is generous for any codec that compresses between frames.
-        let bit_rate = (0.5 * fps * (clip.size.0 * clip.size.1) as f64).clamp(1e6, 8e8).round().to_string();
+        let bit_rate =
+            (0.5 * timing.rate.as_f64() * (clip.size.0 * clip.size.1) as f64).clamp(1e6, 8e8).round().to_string();
         let mut options = av::options(match self.codec.name() {
             "libx264" | "libx264rgb" => vec![("crf", "16"), ("preset", "fast")],
             "libx265" => vec![("crf", "18"), ("preset", "fast"), ("x265-params", &*x265)],
@@ -180,6 +182,10 @@ impl Choice {
             }
             _ => vec![("b", &*bit_rate)],
         });
+        // MP4 works out a track's length from decoding times, which reordering skews where frames are uneven.
+        if timing.fps.is_none() && clip.mean_rate.as_f64() < 0.98 * clip.rate.as_f64() {
+            options.set("bf", "0");
+        }
         encoding.crf.inspect(|crf| options.set("crf", crf.to_string()));
         for (key, value) in encoding.options.iter().filter(|(key, _)| key != "pix_fmt") {
             match &**key {

@@ -11,6 +11,7 @@ use super::codec::Choice;
 use crate::av::{self, Chain, Fault, Uploader};
 use crate::clip::{Clip, time_base};
 use crate::colour::{self, Colour};
+use crate::timing::Timing;
 use crate::{Error, Job, Result};
 
 /// An open video encoder, and the last steps that lead to it.
@@ -50,7 +51,7 @@ impl VideoEncoder {
         job: &Job,
         choice: &Choice,
         clip: &Clip,
-        rate: FrameRate,
+        timing: Timing,
         clock: FrameRate,
         global_header: bool,
     ) -> Result<Self> {
@@ -77,7 +78,7 @@ impl VideoEncoder {
         encoder.set_format(if is_gif { Pixel::PAL8 } else { choice.pixel });
         encoder.set_aspect_ratio(clip.aspect);
         encoder.set_time_base(time_base(clock));
-        encoder.set_frame_rate(Some(Rational::from(rate.fraction())));
+        encoder.set_frame_rate(Some(Rational::from(timing.rate.fraction())));
         encoder.set_colorspace(colour.matrix);
         encoder.set_color_range(range);
         if global_header {
@@ -89,7 +90,7 @@ impl VideoEncoder {
             .transpose()
             .map_err(cannot)?;
 
-        let mut options = choice.options(&job.encoding, clip, rate.as_f64());
+        let mut options = choice.options(&job.encoding, clip, timing);
         let standard = [
             ("color_primaries", ffi::AVColorPrimaries::from(colour.primaries).0 as usize),
             ("color_trc", ffi::AVColorTransferCharacteristic::from(colour.transfer).0 as usize),

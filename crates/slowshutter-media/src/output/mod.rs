@@ -1,6 +1,7 @@
 //! Sinks: each writes frames, and what goes with them, in one kind of file.
 
 mod adapter;
+mod aperture;
 mod codec;
 mod container;
 mod encoder;

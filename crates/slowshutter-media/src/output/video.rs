@@ -9,6 +9,7 @@ use ffmpeg::{Packet, Rational};
 use slowshutter::{Frame, FrameRate, Span};
 
 use super::adapter::Adapter;
+use super::aperture::Aperture;
 use super::codec::Choice;
 use super::container::Container;
 use super::encoder::VideoEncoder;
@@ -33,8 +34,10 @@ pub(super) struct Video<'a> {
     timeline: Timeline,
     timing: Timing,
     clock: FrameRate,
-    /// The tick at which the last frame was shown.
-    last: Option<i64>,
+    /// To be added to the staged file once it is whole.
+    aperture: Option<(Aperture, PathBuf)>,
+    /// The ticks during which the last frame is shown.
+    last: Option<std::ops::Range<i64>>,
 }
 
 /// A clock on which the output's frames fall exactly, and which is fine enough to place them against sound.
@@ -78,7 +81,7 @@ impl<'a> Video<'a> {
         }
         let clock = clock_for(container, clip, timing);
         let global_header = muxer.format().flags().contains(Flags::GLOBAL_HEADER);
-        let encoder = VideoEncoder::open(job, &choice, clip, timing.rate, clock, global_header)?;
+        let encoder = VideoEncoder::open(job, &choice, clip, timing, clock, global_header)?;
         choice.note_losses(clip, observer);
         if picture.as_ref().is_some_and(|stream| av::stream_side_data(stream, SideData::DOVI_CONF).is_some()) {
             observer.note("not carried over: Dolby Vision's per-frame metadata; the HDR picture under it is kept");
@@ -95,17 +98,35 @@ impl<'a> Video<'a> {
         let pcm = matches!(id, Id::PRORES | Id::DNXHD);
         let tracks = Tracks::new(from, &mut muxer, container, pcm, timeline, observer).writing(path)?;
         from.map(|from| metadata::carry(from, &mut muxer, timeline, timing)).transpose().writing(path)?;
+        let aperture = from.and_then(|from| Aperture::read(&clip.path, from.video, clip.size));
+        if aperture.is_some() && !container.is_quicktime() {
+            observer.note("not carried over: the edge that players crop off; .mov and .mp4 keep it hidden");
+        }
+        let aperture = aperture.filter(|_| container.is_quicktime()).map(|aperture| (aperture, file));
         let flags = [
-            ("+faststart", true),
+            ("+faststart", aperture.is_none()),
             ("+write_colr+prefer_icc", clip.colour.icc.is_some()),
             ("+use_metadata_tags", metadata::needs_free_form(muxer.metadata())),
         ];
         let flags: String = flags.into_iter().filter_map(|(flag, is_set)| is_set.then_some(flag)).collect();
-        let options = av::options(container.is_quicktime().then_some(("movflags", &*flags)));
+        let options = av::options((container.is_quicktime() && !flags.is_empty()).then_some(("movflags", &*flags)));
         muxer.write_header_with(options).map_err(Fault::from).writing(path)?;
 
         let adapter = Adapter::new(path, clip, encoder.takes, observer)?;
-        Ok(Self { path, observer, container, muxer, adapter, encoder, tracks, timeline, timing, clock, last: None })
+        Ok(Self {
+            path,
+            observer,
+            container,
+            muxer,
+            adapter,
+            encoder,
+            tracks,
+            timeline,
+            timing,
+            clock,
+            aperture,
+            last: None,
+        })
     }
 
     fn write_encoded(&mut self) -> Result<()> {
@@ -123,14 +144,15 @@ impl<'a> Video<'a> {
         let (start, end) = (shown.start.ticks(self.clock), shown.end.ticks(self.clock));
         // Browsers slow down a GIF whose frames are shorter than 1/50 s.
         let shortest = if self.container.muxer == "gif" { 2 } else { 1 };
-        let start = match self.last {
+        let start = match self.last.as_ref().map(|last| last.start) {
             None if self.timing.skipped.is_some() => 0,
             None => start,
             Some(last) if shortest > 1 && end <= last + shortest => return Ok(()),
             Some(last) => start.max(last + shortest),
         };
-        self.last = Some(start);
-        self.encoder.send(&self.adapter.adapt(frame)?, start..end.max(start + shortest)).writing(self.path)?;
+        let ticks = start..end.max(start + shortest);
+        self.last = Some(ticks.clone());
+        self.encoder.send(&self.adapter.adapt(frame)?, ticks).writing(self.path)?;
         self.write_encoded()
     }
 }
@@ -152,6 +174,8 @@ impl Sink for Video<'_> {
         self.encoder.finish().writing(self.path)?;
         self.write_encoded()?;
         self.tracks.finish(&mut self.muxer).writing(self.path)?;
-        self.muxer.finish().writing(self.path)
+        self.last.inspect(|last| self.muxer.set_final_delay(last.end - last.start));
+        self.muxer.finish().writing(self.path)?;
+        self.aperture.map_or(Ok(()), |(aperture, file)| aperture.add_to(&file)).writing(self.path)
     }
 }

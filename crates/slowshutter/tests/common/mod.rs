@@ -255,7 +255,13 @@ pub fn rate(text: &str) -> FrameRate {
 }
 
 pub fn shutter(fps: Option<&str>, shutter: &str) -> BlurSettings {
-    BlurSettings { fps: fps.map(rate), shutter: shutter.parse().unwrap(), ..Default::default() }
+    BlurSettings {
+        fps: fps.map(rate),
+        shutter: shutter.parse().unwrap(),
+        motion: Motion::None,
+        cuts: Cuts::Ignore,
+        ..Default::default()
+    }
 }
 
 pub fn run_blur(mut blur: Blur, frames: &[FrameBuf], source: &str) -> Vec<FrameBuf> {

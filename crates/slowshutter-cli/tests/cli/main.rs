@@ -1,0 +1,11 @@
+//! The real binary on media that FFmpeg's own programs make and measure.
+
+mod bench;
+mod colour;
+mod geometry;
+mod looks;
+mod refusals;
+mod safety;
+mod sequences;
+mod streams;
+mod timing;
