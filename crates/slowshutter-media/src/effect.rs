@@ -1,6 +1,8 @@
 //! The library's effects behind one face, for the pipeline.
 
-use slowshutter::{Blur, BlurSettings, FrameBuf, Planner, SharpZone, Span, Time, Trail};
+use std::collections::VecDeque;
+
+use slowshutter::{Blur, BlurSettings, Cuts, FrameBuf, Lookout, Planner, SceneCuts, SharpZone, Span, Time, Trail};
 
 use crate::clip::Clip;
 use crate::input::{Picture, Source};
@@ -27,36 +29,47 @@ pub(crate) fn start(job: &Job, timing: Timing, source: &mut dyn Source) -> Resul
     let zone = match &job.sharp {
         None => SharpZone::None,
         Some(Sharp::Radial(radial)) => SharpZone::Radial(*radial),
-        Some(Sharp::Subject(point)) => SharpZone::Radial(slowshutter::Radial::around(*point)),
+        Some(Sharp::Subject(point)) => SharpZone::Subject(*point),
         Some(Sharp::Mask(path)) => SharpZone::Mask(picture::load_mask(path)?),
     };
+    // A subject is where the user saw it in the first frame of the range, not in those that lead up to that.
+    let (zone, subject) = if let SharpZone::Subject(_) = zone { (SharpZone::None, Some(zone)) } else { (zone, None) };
+    let (window, period) = (timing.window, source.clip().rate.period());
+    let for_cuts = |cuts: Cuts| if cuts == Cuts::Detect { period.times(8.0) } else { Time::ZERO };
     let (running, lead, sums): (Box<dyn Running>, _, _) = match &job.effect {
-        Effect::Trail { settings, .. } => {
+        Effect::Trail { settings, cuts } => {
             // History older than this has faded below a 10-bit code.
             let lead = Time::from_millis((1e-8f64.ln() / settings.amount.get().ln() / 60.0 * 1000.0).min(1e15) as i64);
-            (
-                Box::new(Trails {
-                    trail: Trail::new(*settings).with_sharp(zone),
-                    window: timing.window,
-                    is_done: false,
-                }),
-                lead,
-                1.0,
-            )
+            let trails = Trails {
+                trail: Trail::new(*settings).with_sharp(zone),
+                subject,
+                window,
+                cuts: (*cuts == Cuts::Detect).then(SceneCuts::default),
+                unjudged: VecDeque::new(),
+                is_done: false,
+            };
+            (Box::new(trails), lead + for_cuts(*cuts), 1.0)
         }
         Effect::Blur { settings, .. } => {
-            let planner =
-                Planner::for_window(BlurSettings { fps: timing.fps, ..settings.clone() }, Time::ZERO, timing.window);
-            let mut shadow = planner.clone();
-            source.load_only(Box::new(move |span| {
-                let is_needed = shadow.push(span).is_err() || shadow.needs(span);
-                while shadow.pop().is_some() {}
-                is_needed
-            }));
+            let planner = Planner::for_window(BlurSettings { fps: timing.fps, ..settings.clone() }, Time::ZERO, window);
+            let mut lookout = Lookout::new(&planner);
+            let (context, canvases) = if lookout.rebuilds() { (Lookout::CONTEXT, 1.0) } else { (Time::ZERO, 0.0) };
+            if subject.is_none() {
+                source.load_only(Box::new(move |span| lookout.push(span).unwrap_or(true)));
+            }
             let open = settings.shutter.open_for(timing.rate.period());
             let shutters = (open.as_secs_f64() * timing.rate.as_f64()).ceil();
             // Twice the half shutter, for frames that last longer than the declared rate says.
-            (Box::new(Blur::from_planner(planner).with_sharp(zone)), timing.speed.source(open), shutters)
+            let lead = timing.speed.source(open) + context + for_cuts(settings.cuts);
+            (
+                Box::new(Blurs {
+                    blur: Blur::from_planner(planner).with_usual_rate(source.clip().rate).with_sharp(zone),
+                    subject,
+                    window,
+                }),
+                lead,
+                shutters + 8.0 * canvases,
+            )
         }
     };
     memory::check(&source.clip().path, bytes_needed(source.clip(), timing, sums))?;
@@ -78,16 +91,38 @@ fn bytes_needed(clip: &Clip, timing: Timing, shutters: f64) -> f64 {
 
 struct Trails {
     trail: Trail,
+    /// The zone to take up at the start of the window.
+    subject: Option<SharpZone>,
     window: Span,
+    cuts: Option<SceneCuts>,
+    /// Pictures that may or may not start a scene.
+    unjudged: VecDeque<Picture>,
     is_done: bool,
 }
 
 impl Running for Trails {
     fn push(&mut self, picture: Option<Picture>, outlet: &mut dyn Outlet) -> Result<()> {
-        let Some(Picture { pixels, span }) = picture else { return Ok(()) };
-        self.trail.push_into(&pixels.as_frame(), span.start, &mut outlet.blank()?.view_mut())?;
-        self.is_done = span.end >= self.window.end;
-        if self.window.contains(span.start) { outlet.send(span) } else { Ok(()) }
+        match (&mut self.cuts, &picture) {
+            (Some(cuts), Some(picture)) => cuts.push(&picture.pixels.as_frame()),
+            (Some(cuts), None) => cuts.finish(),
+            (None, _) => {}
+        }
+        self.unjudged.extend(picture);
+        while let Some(is_cut) = self.cuts.as_mut().map_or(Some(false), SceneCuts::pop) {
+            let Some(Picture { pixels, span }) = self.unjudged.pop_front() else { break };
+            if is_cut {
+                self.trail.reset();
+            }
+            if let Some(zone) = self.subject.take_if(|_| span.start >= self.window.start) {
+                self.trail.set_sharp(zone);
+            }
+            self.trail.push_into(&pixels.as_frame(), span.start, &mut outlet.blank()?.view_mut())?;
+            self.is_done = span.end >= self.window.end;
+            if self.window.contains(span.start) {
+                outlet.send(span)?;
+            }
+        }
+        Ok(())
     }
 
     fn is_done(&self) -> bool {
@@ -95,19 +130,30 @@ impl Running for Trails {
     }
 }
 
-impl Running for Blur {
+struct Blurs {
+    blur: Blur,
+    /// The zone to take up at the start of the window.
+    subject: Option<SharpZone>,
+    window: Span,
+}
+
+impl Running for Blurs {
     fn push(&mut self, picture: Option<Picture>, outlet: &mut dyn Outlet) -> Result<()> {
-        match picture {
-            Some(Picture { pixels, span }) => self.push_shared(pixels, span)?,
-            None => self.finish(),
+        if let Some(Picture { pixels, span }) = picture {
+            if let Some(zone) = self.subject.take_if(|_| span.end > self.window.start) {
+                self.blur.set_sharp(zone);
+            }
+            self.blur.push_shared(pixels, span)?;
+        } else {
+            self.blur.finish();
         }
-        while let Some(shown) = self.pull_into(&mut outlet.blank()?.view_mut())? {
+        while let Some(shown) = self.blur.pull_into(&mut outlet.blank()?.view_mut())? {
             outlet.send(shown)?;
         }
         Ok(())
     }
 
     fn is_done(&self) -> bool {
-        self.is_past_window()
+        self.blur.is_past_window()
     }
 }

@@ -24,8 +24,20 @@ impl Exposure {
     /// The curve's integral over `span`, apart from its flash.
     pub fn streak(&self, span: Span) -> f64 {
         let (from, to) = (span.start.max(self.lit.start), span.end.min(self.lit.end));
-        let moment = |time: Time| to_f64((time - self.shutter.start).0) / to_f64(self.shutter.duration().0);
-        if from < to { self.curve.share(moment(from), moment(to)) } else { 0.0 }
+        if from < to { self.curve.share(self.moment(from), self.moment(to)) } else { 0.0 }
+    }
+
+    /// Of the streak within `span`, which is lit, the share that has arrived when `part` of that span has passed.
+    /// An empty span counts as evenly lit.
+    pub fn share_arrived(&self, span: Span, part: f64) -> f64 {
+        let (from, to) = (self.moment(span.start), self.moment(span.end));
+        let whole = self.curve.share(from, to);
+        if whole > 0.0 { self.curve.share(from, from + part * (to - from)) / whole } else { part }
+    }
+
+    /// From 0 as the shutter opens to 1 as it closes.
+    fn moment(&self, time: Time) -> f64 {
+        to_f64((time - self.shutter.start).0) / to_f64(self.shutter.duration().0)
     }
 
     /// The weight of the instant at which the light ends, [`Self::lit`]`.end`.

@@ -154,6 +154,15 @@ impl Planner {
         self.open.is_empty() && self.window.zip(next_start).is_some_and(|(window, next)| next >= window.end)
     }
 
+    /// The source time of the first output frame, and the played time from one to the next, if that is regular.
+    pub(crate) fn grid(&self) -> Option<(Time, Time)> {
+        self.origin.zip(self.period)
+    }
+
+    pub(crate) fn window(&self) -> Option<Span> {
+        self.window
+    }
+
     fn begin(&mut self, first: Span) {
         let origin = *self.origin.get_or_insert(first.start);
         if self.settings.speed != Speed::NORMAL {

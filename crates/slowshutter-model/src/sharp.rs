@@ -78,7 +78,7 @@ impl Radial {
     pub fn sharpness(self, x: f32, y: f32) -> f32 {
         let (dx, dy) = (x - self.centre[0], y - self.centre[1]);
         let nearness = (1.01 - (dx * dx + dy * dy).sqrt() / self.radius).max(0.0);
-        (self.strength * nearness.powf(self.exponent)).min(1.0)
+        if nearness > 0.0 { (self.strength * nearness.powf(self.exponent)).min(1.0) } else { 0.0 }
     }
 }
 

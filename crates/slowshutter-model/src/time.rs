@@ -26,6 +26,11 @@ impl Time {
         (self.0 * rate.0).round().to_integer().clamp(i64::MIN.into(), i64::MAX.into()) as i64
     }
 
+    /// This time multiplied by `factor`, taken to the nearest 256th.
+    pub fn times(self, factor: f64) -> Self {
+        Self(self.0 * Exact::new((factor * 256.0).round() as i32 as i128, 256))
+    }
+
     /// In seconds.
     pub fn as_secs_f64(self) -> f64 {
         number::to_f64(self.0)

@@ -153,7 +153,14 @@ fn exposures_agree() {
     let is_summed = |case: &Case| case.settings.blend == TrailBlend::Mix && case.format != Rgba16Float;
     for case in cases().into_iter().filter(is_summed) {
         let (fps, light) = (FrameRate::new(6, 1).ok(), case.settings.light);
-        let settings = BlurSettings { fps, light, curve: Curve::Triangle, ..Default::default() };
+        let settings = BlurSettings {
+            fps,
+            light,
+            curve: Curve::Triangle,
+            motion: slowshutter::Motion::None,
+            cuts: slowshutter::Cuts::Ignore,
+            ..Default::default()
+        };
         let (cpu_zone, gpu_zone) = case.zones(&gpu);
         let (mut on_cpu, mut planner) = (Blur::new(settings.clone()).with_sharp(cpu_zone), Planner::new(settings));
         let (mut expected, mut exposures) = (Vec::new(), Vec::new());

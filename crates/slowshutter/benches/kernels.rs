@@ -49,7 +49,8 @@ fn kernels(criterion: &mut Criterion) {
             }
             for (count, fps) in [(4, "60"), (240, "1")] {
                 let (fps, shutter) = (fps.parse().ok(), "360".parse().unwrap());
-                let mut blur = Blur::new(BlurSettings { fps, shutter, light, ..Default::default() });
+                let mut blur =
+                    Blur::new(BlurSettings { fps, shutter, light, motion: Motion::None, ..Default::default() });
                 group.bench_function(format!("blend of {count} {light}"), |bencher| {
                     bencher.iter(|| {
                         let (frame, span) = clip.next().unwrap();

@@ -1,60 +1,31 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
-use crate::kernel::{BAND_ROWS, Codec, Floats, Need, Scratch, Tile, for_each_band};
-use crate::sharp::Softness;
+use crate::rebuild::{Arrival, Settled, Shots};
+use crate::shutter::Shutters;
 use crate::{
-    AsFrame, BlurSettings, Error, Exposure, Format, Frame, FrameBuf, FrameMut, Planner, SharpZone, Span, Time,
+    AsFrame, BlurSettings, Cuts, Error, Format, Frame, FrameBuf, FrameMut, FrameRate, Lookout, Planner, SceneCuts,
+    SharpZone, Span, Subject,
 };
 
 /// Shutter blur: each output frame is the light that the source gives while its shutter is open.
 ///
 /// Push source frames in order and pull after each, until nothing is ready. After the last, call [`Self::finish`]
-/// and pull the rest.
+/// and pull the rest. Rebuilding motion and finding cuts look some frames ahead, so output comes that much later.
 pub struct Blur {
-    planner: Planner,
-    softness: Softness,
+    lookout: Lookout,
     shape: Option<((usize, usize), Format)>,
-    /// The frames that an exposure may still draw on. They are summed in one pass when its shutter closes.
-    held: VecDeque<Held>,
-    /// Where a shutter spans too many frames to hold: the sums so far of all frames that end by `summed_until`.
-    sums: Vec<Sum>,
-    summed_until: Option<Time>,
-    /// For each frame of the exposure in hand, its place in `held` and the share of the running mean that stays.
-    steps: Vec<(usize, f32)>,
-    spare_frames: Vec<FrameBuf>,
-    spare_sums: Vec<Floats>,
+    subject: Option<Subject>,
+    /// Frames wait here until it is known whether they start a scene, then in `shots` until their motion is known.
+    unjudged: VecDeque<Arrival>,
+    cuts: Option<SceneCuts>,
+    next_is_cut: bool,
+    shots: Shots,
+    is_finished: bool,
+    shutters: Shutters,
+    /// Copies of borrowed frames. One that nothing else refers to is used again.
+    copies: Vec<Arc<FrameBuf>>,
     result: Option<FrameBuf>,
-}
-
-struct Held {
-    span: Span,
-    pixels: Kept,
-}
-
-enum Kept {
-    Copied(FrameBuf),
-    Shared(Arc<dyn AsFrame>),
-}
-
-impl Held {
-    fn frame(&self) -> Frame<'_> {
-        match &self.pixels {
-            Kept::Copied(frame) => frame.view(),
-            Kept::Shared(frame) => frame.as_frame(),
-        }
-    }
-}
-
-/// The running mean of one exposure.
-struct Sum {
-    index: i64,
-    /// The start of the light that it holds, which a scene cut may move.
-    lit_from: Time,
-    light: f64,
-    mean: Floats,
 }
 
 impl Blur {
@@ -65,18 +36,26 @@ impl Blur {
 
     /// Makes the frames that `planner` plans, such as a [window](Planner::for_window) of a clip.
     pub fn from_planner(planner: Planner) -> Self {
+        let (lookout, settings) = (Lookout::new(&planner), planner.settings());
         Self {
-            planner,
-            softness: Softness::default(),
             shape: None,
-            held: VecDeque::new(),
-            sums: Vec::new(),
-            summed_until: None,
-            steps: Vec::new(),
-            spare_frames: Vec::new(),
-            spare_sums: Vec::new(),
+            subject: None,
+            unjudged: VecDeque::new(),
+            cuts: (settings.cuts == Cuts::Detect && lookout.is_ever_open()).then(SceneCuts::default),
+            next_is_cut: false,
+            shots: Shots::new(settings.motion),
+            is_finished: false,
+            shutters: Shutters::new(planner, lookout.rebuilds()),
+            lookout,
+            copies: Vec::new(),
             result: None,
         }
+    }
+
+    /// Says what rate the source usually has, where its first frame may not be typical. Call it before pushing.
+    pub fn with_usual_rate(mut self, rate: FrameRate) -> Self {
+        self.shots.quality.get_or_insert(self.lookout.quality(rate.period()));
+        self
     }
 
     /// Keeps a part of the frame sharp.
@@ -85,169 +64,105 @@ impl Blur {
         self
     }
 
-    /// Changes the sharp zone from the next output frame on.
+    /// Changes the sharp zone from the next output frame on. A subject is followed from the next frame pushed.
     pub fn set_sharp(&mut self, zone: SharpZone) {
-        self.softness.set(zone);
+        self.subject = zone.subject();
+        self.shutters.softness.set(zone);
     }
 
     /// Takes the frame that is shown during `span`, which starts where the last one ended. It is copied only if a
-    /// shutter sees it.
+    /// shutter needs it.
     pub fn push(&mut self, frame: &Frame, span: impl Into<Span>) -> Result<(), Error> {
-        let span = span.into();
-        if self.admit(frame, span)? {
-            let mut copy = FrameBuf::reuse(self.spare_frames.pop(), frame);
-            copy.copy_rows(frame);
-            self.held.push_back(Held { span, pixels: Kept::Copied(copy) });
-        }
-        Ok(())
+        self.admit(frame, span.into(), |copies| {
+            let spare = copies.iter_mut().position(|copy| Arc::get_mut(copy).is_some());
+            let mut copy = spare.map_or_else(|| Arc::new(FrameBuf::reuse(None, frame)), |at| copies.swap_remove(at));
+            Arc::make_mut(&mut copy).copy_rows(frame);
+            copies.push(copy.clone());
+            copy
+        })
     }
 
     /// Like [`Self::push`], but keeps the frame itself for as long as it is needed.
     pub fn push_shared(&mut self, frame: Arc<dyn AsFrame>, span: impl Into<Span>) -> Result<(), Error> {
-        let span = span.into();
-        if self.admit(&frame.as_frame(), span)? {
-            self.held.push_back(Held { span, pixels: Kept::Shared(frame) });
-        }
-        Ok(())
+        self.admit(&frame.as_frame(), span.into(), |_| frame.clone())
     }
 
     /// Says that the next frame starts a new scene. No output frame mixes the two.
     pub fn cut(&mut self) {
-        self.planner.cut();
+        self.next_is_cut = true;
     }
 
     /// Says that the clip has ended, which makes the remaining frames ready.
     pub fn finish(&mut self) {
-        self.planner.finish();
+        self.lookout.finish();
+        self.cuts.iter_mut().for_each(SceneCuts::finish);
+        self.judge();
+        self.shots.finish(&self.lookout);
+        self.is_finished = true;
     }
 
     /// Whether later frames would change nothing, since the planner's window has been pulled.
     pub fn is_past_window(&self) -> bool {
-        self.planner.is_past_window()
+        self.shutters.planner.is_past_window()
     }
 
     /// The next output frame and when it is shown, if one is ready.
     pub fn pull(&mut self) -> Option<(Frame<'_>, Span)> {
-        let exposure = self.planner.pop()?;
-        let mut result = FrameBuf::reuse(self.result.take(), &self.held[0].frame());
-        self.expose(&exposure, result.view_mut());
-        Some((self.result.insert(result).view(), exposure.shown))
+        let (size, format) = self.shape?;
+        let mut result = self.result.take().or_else(|| FrameBuf::zeroed(size.0, size.1, format).ok())?;
+        let shown = self.next_into(result.view_mut());
+        Some(self.result.insert(result).view()).zip(shown)
     }
 
     /// Like [`Self::pull`], but writes to `target`, which has the source's size and format.
     pub fn pull_into(&mut self, target: &mut FrameMut) -> Result<Option<Span>, Error> {
-        if let Some((size, format)) = self.shape {
-            target.check_shape(size, format)?;
-        }
-        Ok(self.planner.pop().map(|exposure| {
-            self.expose(&exposure, target.view_mut());
-            exposure.shown
-        }))
+        let Some((size, format)) = self.shape else { return Ok(None) };
+        target.check_shape(size, format)?;
+        Ok(self.next_into(target.view_mut()))
     }
 
-    /// Plans for a frame, and says whether its pixels are needed.
-    fn admit(&mut self, frame: &Frame, span: Span) -> Result<bool, Error> {
+    fn admit(
+        &mut self,
+        frame: &Frame,
+        span: Span,
+        keep: impl FnOnce(&mut Vec<Arc<FrameBuf>>) -> Arc<dyn AsFrame>,
+    ) -> Result<(), Error> {
         let (size, format) = self.shape.unwrap_or((frame.size(), frame.format()));
         frame.check_shape(size, format)?;
-        self.planner.push(span)?;
+        let pixels = self.lookout.push(span)?.then(|| keep(&mut self.copies));
         self.shape = Some((size, format));
-        self.release();
-        // Holding is far quicker than adding to a sum, so hold about as many bytes as two sums would take.
-        let per_shutter = (24 * size.0 * size.1 / format.frame_bytes(size.0, size.1)).clamp(2, 16);
-        let crowded = self.planner.is_regular() && self.held.len() > per_shutter;
-        if crowded && self.held.len() > per_shutter * self.planner.open().len() {
-            self.add_held_to_sums(size, self.codec(format));
-            self.summed_until = Some(span.start);
-            self.release();
+        if let Some(cuts) = self.cuts.as_mut().filter(|_| pixels.is_some()) {
+            cuts.push(frame);
         }
-        Ok(self.planner.needs(span))
+        let subject = self.subject.as_mut().map(|subject| subject.follow(frame));
+        self.unjudged.push_back(Arrival { span, pixels, is_cut: std::mem::take(&mut self.next_is_cut), subject });
+        self.judge();
+        Ok(())
     }
 
-    fn codec(&self, format: Format) -> Codec {
-        Codec::new(format, Need { light: self.planner.settings().light, rgb: false, premultiplied: true })
+    /// Hands on the frames that are known to start a scene or not.
+    fn judge(&mut self) {
+        while let Some(mut frame) = self.unjudged.pop_front() {
+            if let Some(cuts) = self.cuts.as_mut().filter(|_| frame.pixels.is_some()) {
+                let Some(is_cut) = cuts.pop() else { return self.unjudged.push_front(frame) };
+                frame.is_cut |= is_cut;
+            }
+            self.shots.push(frame, &self.lookout);
+        }
     }
 
-    /// Lets go of the frames that nothing will draw on.
-    fn release(&mut self) {
-        for _ in 0..self.held.len() {
-            let Some(held) = self.held.pop_front() else { break };
-            let summed = self.summed_until.is_some_and(|until| held.span.end <= until);
-            if if summed { self.planner.is_a_centre(held.span) } else { self.planner.needs(held.span) } {
-                self.held.push_back(held);
-            } else if let Kept::Copied(frame) = held.pixels {
-                self.spare_frames.push(frame);
+    fn next_into(&mut self, target: FrameMut) -> Option<Span> {
+        loop {
+            if let Some(exposure) = self.shutters.planner.pop() {
+                self.shutters.expose(&exposure, target);
+                return Some(exposure.shown);
+            }
+            match self.shots.settled.pop_front() {
+                Some(Settled::Bridge(bridge)) => self.shutters.take_bridge(bridge),
+                Some(Settled::Frame(frame)) => self.shutters.take_frame(frame),
+                None if std::mem::take(&mut self.is_finished) => self.shutters.planner.finish(),
+                None => return None,
             }
         }
-    }
-
-    /// Takes the exposure's sum so far, if it has one, and lists in `steps` the frames that are still to be added.
-    /// Also gives the light of all that together.
-    fn prepare(&mut self, exposure: &Exposure) -> (Option<Floats>, f64) {
-        let at = self.sums.iter().position(|sum| sum.index == exposure.index);
-        let mut sum = at.map(|at| self.sums.swap_remove(at));
-        self.spare_sums.extend(sum.take_if(|sum| sum.lit_from != exposure.lit.start).map(|stale| stale.mean));
-        let mut total = sum.as_ref().map_or(0.0, |sum| sum.light);
-        self.steps.clear();
-        for (at, held) in self.held.iter().enumerate() {
-            let light = exposure.light(held.span);
-            if light > 0.0 && self.summed_until.is_none_or(|until| held.span.end > until) {
-                self.steps.push((at, (total / (total + light)) as f32));
-                total += light;
-            }
-        }
-        (sum.map(|sum| sum.mean), total)
-    }
-
-    /// Adds the frames in `steps` to one tile of a running mean.
-    fn add_steps(&self, codec: &Codec, tile: Tile, mean: &mut [f32], scratch: &mut [Scratch; 2]) {
-        self.steps.iter().for_each(|&(at, keep)| codec.add(&self.held[at].frame(), tile, mean, keep, scratch));
-    }
-
-    fn add_held_to_sums(&mut self, size @ (width, _): (usize, usize), codec: Codec) {
-        let channels = codec.format.channels();
-        for n in 0..self.planner.open().len() {
-            let exposure = self.planner.open()[n].clone();
-            let (mean, light) = self.prepare(&exposure);
-            if light == 0.0 {
-                continue;
-            }
-            let mut mean = mean.or_else(|| self.spare_sums.pop()).unwrap_or_default();
-            mean.fit(codec.frame_floats(channels, size));
-            let bands = mean.par_chunks_mut(codec.frame_floats(channels, (width, BAND_ROWS)));
-            bands.enumerate().for_each(|(band, mean)| {
-                let (top, mut scratch) = (band * BAND_ROWS, [Scratch::new(), Scratch::new()]);
-                for tile in Tile::all(width, top..size.1.min(top + BAND_ROWS)) {
-                    self.add_steps(&codec, tile, &mut mean[codec.place(channels, width, top, tile)], &mut scratch);
-                }
-            });
-            self.sums.push(Sum { index: exposure.index, lit_from: exposure.lit.start, light, mean });
-        }
-    }
-
-    fn expose(&mut self, exposure: &Exposure, mut target: FrameMut) {
-        let (codec, size @ (width, _)) = (self.codec(target.format()), target.size());
-        let (mut sum, _) = self.prepare(exposure);
-        self.softness.prepare(&codec, size);
-        let centre = self.held.iter().position(|held| self.planner.may_be_centre(exposure, held.span));
-        let centre = centre.expect("the planner has the centre frame kept");
-        if sum.is_none() && self.steps.iter().all(|(at, _)| *at == centre) {
-            target.copy_rows(&self.held[centre].frame());
-            return;
-        }
-        let (centre, channels) = (self.held[centre].frame(), codec.format.channels());
-        for_each_band(target, sum.as_deref_mut().unwrap_or_default(), &|mut band, sum| {
-            let (mut room, mut scratch) = (Scratch::new(), [Scratch::new(), Scratch::new()]);
-            for tile in Tile::all(width, band.rows()) {
-                let mean = match sum {
-                    [] => codec.room(tile, &mut room),
-                    _ => &mut sum[codec.place(channels, width, band.rows().start, tile)],
-                };
-                self.add_steps(&codec, tile, mean, &mut scratch);
-                self.softness.sharpen(&codec, &centre, tile, mean, &mut scratch);
-                codec.straighten(&centre, tile, mean, &mut scratch[0]);
-                codec.write(&mut band, tile, mean, &mut scratch[0]);
-            }
-        });
-        self.spare_sums.extend(sum);
     }
 }

@@ -2,23 +2,31 @@
 
 mod blur;
 mod convert;
+mod cuts;
 mod error;
+mod flow;
 mod format;
 mod frame;
 #[cfg(feature = "image")]
 mod image_buffers;
 mod kernel;
+mod rebuild;
 mod sharp;
+mod shutter;
 pub mod simd;
+mod subject;
 mod trail;
 mod transfer;
 
 pub use blur::Blur;
 pub use convert::{Losses, convert};
+pub use cuts::SceneCuts;
 pub use error::Error;
+pub use flow::{Flow, Pyramid};
 pub use format::{Alpha, Chroma, Depth, Format, Layout, Matrix, Range, Yuv};
 pub use frame::{AsFrame, Frame, FrameBuf, FrameMut, Pixels};
 pub use sharp::{Mask, SharpZone};
 pub use slowshutter_model::*;
+pub use subject::Subject;
 pub use trail::Trail;
 pub use transfer::Transfer;

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use crate::kernel::mix::{Keep, Rule};
 use crate::kernel::{Codec, Floats, Scratch, Tile};
-use crate::{Error, Frame, Radial, check_size};
+use crate::{Error, Frame, Point, Radial, Subject, check_size};
 
 /// The part of the frame that stays sharp.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -14,6 +14,8 @@ pub enum SharpZone {
     None,
     /// Around a point.
     Radial(Radial),
+    /// Around the thing that is at this point in the first frame, wherever it goes.
+    Subject(Point),
     /// Wherever a picture is white.
     Mask(Mask),
 }
@@ -53,10 +55,15 @@ impl Mask {
 }
 
 impl SharpZone {
+    pub(crate) fn subject(&self) -> Option<Subject> {
+        if let Self::Subject(point) = self { Some(Subject::new(*point)) } else { None }
+    }
+
     fn sharpness(&self, x: f32, y: f32) -> f32 {
         match self {
             Self::None => 0.0,
             Self::Radial(radial) => radial.sharpness(x, y),
+            Self::Subject(point) => Radial::around(*point).sharpness(x, y),
             Self::Mask(mask) => mask.sample(x, y),
         }
     }

@@ -5,7 +5,9 @@ use crate::kernel::mix::{Keep, Rule};
 use crate::kernel::{Codec, Floats, Need, Scratch, Tile, for_each_band};
 use crate::sharp::Softness;
 use crate::simd::vectorized;
-use crate::{Decay, Error, Format, Frame, FrameBuf, FrameMut, SharpZone, Time, TrailAlpha, TrailBlend, TrailSettings};
+use crate::{
+    Decay, Error, Format, Frame, FrameBuf, FrameMut, SharpZone, Subject, Time, TrailAlpha, TrailBlend, TrailSettings,
+};
 
 /// Afterimages: each frame is blended into a history, and the history is shown.
 ///
@@ -16,6 +18,7 @@ pub struct Trail {
     settings: TrailSettings,
     off: bool,
     softness: Softness,
+    subject: Option<Subject>,
     /// The share of history that each pixel keeps, where there is a sharp zone, and the step that it is for.
     keep: (Floats, Option<Decay>),
     history: Floats,
@@ -44,6 +47,7 @@ impl Trail {
 
     /// Changes the sharp zone from the next frame on.
     pub fn set_sharp(&mut self, zone: SharpZone) {
+        self.subject = zone.subject();
         self.softness.set(zone);
     }
 
@@ -96,6 +100,9 @@ impl Trail {
             return Err(Error::Backwards { time, previous });
         }
         self.latest = Some(Latest { time, shape });
+        if let Some(subject) = &mut self.subject {
+            self.softness.set(SharpZone::Subject(subject.follow(&source.copied().unwrap_or_else(|| target.view()))));
+        }
 
         let codec = Codec::new(format, need);
         let trailed = if need.premultiplied { format.channels() } else { format.colours() };

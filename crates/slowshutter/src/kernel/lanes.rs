@@ -113,3 +113,25 @@ pub(crate) fn pow_all<S: Simd, const FINE: bool>(simd: S, values: &mut [f32], po
         update!(simd, x in values, log in logs => exp2::<S, FINE>(log).copysign(x));
     }
 }
+
+/// The whole parts of values that are not negative.
+#[inline(always)]
+pub(crate) fn whole<S: Simd>(values: Lanes<S>) -> [u32; LANES] {
+    values.to_int::<i32x16<S>>().cast_unsigned().to_array()
+}
+
+/// Four channels of sixteen pixels, to sixteen pixels of four channels.
+#[inline(always)]
+pub(crate) fn to_pixels<S: Simd>([a, b, c, d]: [Lanes<S>; 4]) -> [Lanes<S>; 4] {
+    let (ac, bd) = (a.interleave(c), b.interleave(d));
+    let (low, high) = (ac.0.interleave(bd.0), ac.1.interleave(bd.1));
+    [low.0, low.1, high.0, high.1]
+}
+
+/// The reverse of [`to_pixels`].
+#[inline(always)]
+pub(crate) fn to_channels<S: Simd>([a, b, c, d]: [Lanes<S>; 4]) -> [Lanes<S>; 4] {
+    let (low, high) = (a.deinterleave(b), c.deinterleave(d));
+    let (ac, bd) = (low.0.deinterleave(high.0), low.1.deinterleave(high.1));
+    [ac.0, bd.0, ac.1, bd.1]
+}

@@ -1,0 +1,165 @@
+use std::sync::Arc;
+
+use fearless_simd::i32x16;
+use rayon::prelude::*;
+
+use crate::AsFrame;
+use crate::kernel::lanes::*;
+use crate::kernel::{BAND_ROWS, Codec, Floats, Scratch, Tile};
+use crate::simd::{prefetch, vectorized};
+
+/// Pixels around a canvas on every side, which repeat its edge. Right and below there is also room for a cell.
+const MARGIN: usize = 8;
+
+/// A picture's light with four floats to a pixel, so that it can be sampled anywhere with few loads.
+#[derive(Default)]
+pub(super) struct Canvas {
+    shows: Option<Arc<dyn AsFrame>>,
+    size: (usize, usize),
+    /// Floats from row to row.
+    stride: usize,
+    values: Floats,
+}
+
+impl Canvas {
+    pub fn shows(&self, picture: &Arc<dyn AsFrame>) -> bool {
+        self.shows.as_ref().is_some_and(|shown| Arc::ptr_eq(shown, picture))
+    }
+
+    /// `codec` gives every channel at full size.
+    pub fn paint(&mut self, picture: &Arc<dyn AsFrame>, codec: &Codec, cell: usize) {
+        let frame = picture.as_frame();
+        let (width, height) = frame.size();
+        let stride = 4 * (Tile::pitch(width) + 2 * MARGIN + cell.next_multiple_of(4));
+        (self.shows, self.size, self.stride) = (Some(picture.clone()), (width, height), stride);
+        self.values.fit(stride * (height + 2 * MARGIN + cell));
+        let bands = self.values[MARGIN * stride..][..height * stride].par_chunks_mut(BAND_ROWS * stride);
+        bands.enumerate().for_each(|(band, rows)| {
+            let (top, mut room, mut spare) = (band * BAND_ROWS, Scratch::new(), Scratch::new());
+            for tile in Tile::all(width, top..top + rows.len() / stride) {
+                let values = codec.room(tile, &mut room);
+                codec.read(&frame, tile, values, &mut spare);
+                let (values, rows, guard) =
+                    (&*values, rows[(tile.y - top) * stride..].chunks_mut(stride), codec.is_float());
+                vectorized!(simd => for (row, start) in rows.zip([0, tile.pitch]) {
+                    for x in (0..tile.pitch).step_by(LANES) {
+                        let mut channels = [splat(simd, 0.0); 4];
+                        for (channel, values) in channels.iter_mut().zip(values.chunks_exact(2 * tile.pitch)) {
+                            let light = load(simd, values, start + x);
+                            // One NaN or infinite pixel would otherwise be drawn out into a line.
+                            *channel = if guard { light.is_finite().select(light, *channel) } else { light };
+                        }
+                        for (n, pixels) in to_pixels(channels).into_iter().enumerate() {
+                            store(pixels, row, 4 * (MARGIN + tile.x + x) + n * LANES);
+                        }
+                    }
+                });
+            }
+            for row in rows.chunks_mut(stride).map(|row| row.as_chunks_mut::<4>().0) {
+                let (first, last) = (row[MARGIN], row[MARGIN + width - 1]);
+                row[..MARGIN].fill(first);
+                row[MARGIN + width..].fill(last);
+            }
+        });
+        for row in (0..MARGIN).chain(MARGIN + height..2 * MARGIN + height + cell) {
+            let nearest = row.clamp(MARGIN, MARGIN + height - 1);
+            self.values.copy_within(nearest * stride..(nearest + 1) * stride, row * stride);
+        }
+    }
+
+    pub fn pixel(&self, x: usize, y: usize) -> &[f32] {
+        &self.values[(y.min(self.size.1) + MARGIN) * self.stride + 4 * (x.min(self.size.0) + MARGIN)..][..4]
+    }
+
+    /// Samples whose top left pixels are at these points.
+    #[inline(always)]
+    pub fn samples<S: Simd>(&self, canvas: usize, [x, y]: [Lanes<S>; 2], weights: Lanes<S>, is_sharp: bool) -> Samples {
+        let (x, y) = (x.max(-6.0).min(self.size.0 as f32), y.max(-6.0).min(self.size.1 as f32));
+        let (left, top) = (x.floor(), y.floor());
+        let place = |floats: Lanes<S>| (floats + (MARGIN - usize::from(is_sharp)) as f32).to_int::<i32x16<S>>();
+        Samples {
+            canvas,
+            is_sharp,
+            places: (place(top) * self.stride as i32 + (place(left) << 2)).cast_unsigned().to_array(),
+            across: (x - left).to_array(),
+            down: (y - top).to_array(),
+            weights: weights.to_array(),
+        }
+    }
+
+    /// Asks for the pixels a little to the right of a sample, which later cells will want.
+    #[inline(always)]
+    pub fn fetch_beyond(&self, samples: &Samples, lane: usize, cell: usize) {
+        let at = samples.places[lane] as usize + 128;
+        for row in 0..=cell {
+            prefetch(bytemuck::cast_slice(
+                self.values.get(at + row * self.stride..).and_then(|row| row.get(..4 * cell)).unwrap_or_default(),
+            ));
+        }
+    }
+
+    /// Adds one of `samples` to a square of `N` pixels that lies `within` its cell. `V` is a row of the square.
+    #[inline(always)]
+    pub fn add<S: Simd, V: SimdFloat<S, Element = f32>, const N: usize>(
+        &self,
+        sums: &mut [V; N],
+        samples: &Samples,
+        lane: usize,
+        within: (usize, usize),
+    ) {
+        let (simd, stride, weight) = (sums[0].token(), self.stride, samples.weights[lane]);
+        if weight == 0.0 {
+            return;
+        }
+        let (across, down) = (samples.across[lane], samples.down[lane]);
+        let at = samples.places[lane] as usize + within.1 * stride + 4 * within.0;
+        if samples.is_sharp {
+            let (values, across, down) =
+                (&self.values[at..][..(N + 2) * stride + V::LEN + 12], cubic(across), cubic(down));
+            for n in 0..N + 3 {
+                let (values, mut row) = (&values[n * stride..][..V::LEN + 12], V::splat(simd, 0.0));
+                for (k, share) in across.into_iter().enumerate() {
+                    row = V::from_slice(simd, &values[4 * k..][..V::LEN]).mul_add(V::splat(simd, share), row);
+                }
+                for (k, share) in down.into_iter().enumerate() {
+                    if let Some(sum) = sums.get_mut(n.wrapping_sub(k)) {
+                        *sum = row.mul_add(V::splat(simd, share * weight), *sum);
+                    }
+                }
+            }
+            return;
+        }
+        let (values, lower) =
+            (&self.values[at..][..N * stride + V::LEN + 4], V::splat(simd, weight) * V::splat(simd, down));
+        let upper = V::splat(simd, weight) - lower;
+        for n in 0..=N {
+            let row = &values[n * stride..][..V::LEN + 4];
+            let near = V::from_slice(simd, &row[..V::LEN]);
+            let row = (V::from_slice(simd, &row[4..]) - near).mul_add(V::splat(simd, across), near);
+            if n < N {
+                sums[n] = row.mul_add(upper, sums[n]);
+            }
+            if n > 0 {
+                sums[n - 1] = row.mul_add(lower, sums[n - 1]);
+            }
+        }
+    }
+}
+
+/// Catmull-Rom weights, which do not soften as bilinear ones do.
+#[inline(always)]
+fn cubic(t: f32) -> [f32; 4] {
+    let (s, bow) = (1.0 - t, -0.5 * t * (1.0 - t));
+    [bow * s, s + bow * (3.0 * t - 2.0), t + bow * (3.0 * s - 2.0), bow * t]
+}
+
+/// One sample for each of sixteen cells.
+pub(super) struct Samples {
+    /// Which of a bridge's canvases they are in.
+    pub canvas: usize,
+    is_sharp: bool,
+    places: [u32; LANES],
+    across: [f32; LANES],
+    down: [f32; LANES],
+    weights: [f32; LANES],
+}

@@ -1,0 +1,90 @@
+use rayon::prelude::*;
+
+use super::overlay::Overlay;
+use crate::Quality;
+use crate::flow::{Flow, Plane, Pyramid, ramp};
+use crate::kernel::lanes::*;
+use crate::simd::vectorized;
+
+/// The difference in brightness at which likeness is a half.
+const HALF_ALIKE: f32 = 6.0;
+
+/// The motion between two neighbouring pictures, as each of them sees it.
+pub(super) struct Pair {
+    pub sides: [Side; 2],
+    /// Pixels across a cell.
+    pub scale: usize,
+    pub quality: Quality,
+    /// 1 for each cell that holds part of an overlay.
+    pub overlay: Option<Plane>,
+}
+
+/// For each cell of one picture.
+pub(super) struct Side {
+    /// To the other picture, in cells.
+    pub flow: [Plane; 2],
+    /// From 0 to 1: how alike the other picture looks there.
+    pub likeness: Plane,
+    /// From 0 to 1: whether the other picture's flow leads back. Where it does not, the cell is hidden there.
+    pub returns: Plane,
+}
+
+impl Pair {
+    /// `others` are the pictures before and after.
+    pub fn new(a: &Pyramid, b: &Pyramid, others: &[&Pyramid]) -> Self {
+        let (mut there, mut back) = rayon::join(|| Flow::of_like(a, b).field, || Flow::of_like(b, a).field);
+        let overlay = Overlay::find([a, b], others, &there);
+        let (a, b, scale, quality) = (&a.levels[0], &b.levels[0], a.scale, a.quality);
+        if let Some(overlay) = &overlay {
+            rayon::join(|| overlay.free(&mut there, a, b, 1.0), || overlay.free(&mut back, b, a, -1.0));
+        }
+        let sides =
+            rayon::join(|| judge(a, b, &there, &back, scale as f32), || judge(b, a, &back, &there, scale as f32));
+        Self { sides: sides.into(), scale, quality, overlay: overlay.map(|overlay| overlay.cells) }
+    }
+
+    /// Whether anything is seen to move by a pixel or more.
+    pub fn has_motion(&self) -> bool {
+        let Side { flow: [u, v], likeness, returns } = &self.sides[0];
+        let moves = |at: &usize| {
+            u.values[*at].abs().max(v.values[*at].abs()) * self.scale as f32 >= 1.0
+                && likeness.values[*at] + returns.values[*at] > 1.0
+        };
+        (0..u.height as isize).flat_map(|y| u.index(0, y)..u.index(u.width as isize, y)).filter(moves).nth(3).is_some()
+    }
+}
+
+fn judge(own: &Plane, other: &Plane, flow: &[Plane; 2], back: &[Plane; 2], scale: f32) -> Side {
+    let [mut error, mut unmoved, mut returns] = [(); 3].map(|()| Plane::new(own.width, own.height));
+    let rows = (
+        error.rows_mut().par_chunks_mut(own.stride),
+        unmoved.rows_mut().par_chunks_mut(own.stride),
+        returns.rows_mut().par_chunks_mut(own.stride),
+    );
+    rows.into_par_iter().with_min_len(16).enumerate().for_each(|(y, (error, unmoved, returns))| {
+        vectorized!(simd => for x in (0..own.width).step_by(LANES) {
+            let (u, v, seen) = (load(simd, flow[0].row(y), x), load(simd, flow[1].row(y), x), load(simd, own.row(y), x));
+            let (to_x, to_y) = (ramp(simd) + x as f32 + u, v + y as f32);
+            // What leaves the frame cannot be checked, and is half believed.
+            let inside = to_x.simd_ge(-0.5) & to_y.simd_ge(-0.5) & to_x.simd_le(own.width as f32 - 0.5) & to_y.simd_le(own.height as f32 - 0.5);
+            store(inside.select((other.sample_lanes(to_x, to_y) - seen).abs(), splat(simd, 4.0)), error, x);
+            store((load(simd, other.row(y), x) - seen).abs(), unmoved, x);
+            let (miss_x, miss_y) = (u + back[0].sample_lanes(to_x, to_y), v + back[1].sample_lanes(to_x, to_y));
+            let allowed = u.mul_add(u, v * v).mul_add(0.02, 3.0);
+            store(inside.select(allowed / miss_x.mul_add(miss_x, miss_y.mul_add(miss_y, allowed)), splat(simd, 0.5)), returns, x);
+        });
+    });
+    let [mut error, unmoved] = [error, unmoved].map(|plane| plane.with_margin_filled().smoothed());
+    let mut flow = flow.clone();
+    let ([u, v], errors, unmoved) =
+        (flow.each_mut().map(|plane| &mut plane.values[..]), &mut error.values[..], &unmoved.values[..]);
+    vectorized!(simd => for at in (0..errors.len()).step_by(LANES) {
+        // A trace of motion that explains no more than none does is noise, and would soften a still picture.
+        let (across, down, error) = (load(simd, u, at), load(simd, v, at), load(simd, errors, at));
+        let is_still = (across.abs() + down.abs()).simd_lt(1.0 / scale) & load(simd, unmoved, at).simd_le(error);
+        store(is_still.select(splat(simd, 0.0), across), u, at);
+        store(is_still.select(splat(simd, 0.0), down), v, at);
+        store((error * error).mul_add(HALF_ALIKE.powi(-2), 1.0).recip(), errors, at);
+    });
+    Side { flow, likeness: error, returns: returns.with_margin_filled() }
+}
