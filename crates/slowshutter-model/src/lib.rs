@@ -20,6 +20,7 @@ mod still;
 mod sub_frame;
 mod time;
 mod trail;
+mod velocity_settings;
 
 pub use curve::{Curve, Weights};
 pub use error::{OutOfOrder, SettingError};
@@ -36,3 +37,4 @@ pub use still::StillBlend;
 pub use sub_frame::{RunningMean, SubFrame, SubFrames};
 pub use time::{FrameRate, Span, Time};
 pub use trail::{Amount, Decay, TrailAlpha, TrailBlend, TrailSettings};
+pub use velocity_settings::{Pace, StreakLength, Strength, VelocitySettings};
