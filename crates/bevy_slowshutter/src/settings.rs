@@ -67,6 +67,18 @@ reflected! {
     }
 }
 
+reflected! {
+    /// How much time velocity blur takes.
+    Quality {
+        /// The balance that suits most games.
+        Default,
+        /// For weak hardware: long streaks are grainy.
+        Fast,
+        /// For cut scenes and strong hardware.
+        High,
+    }
+}
+
 /// Which time an effect follows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
 #[reflect(Default, Clone, Debug, PartialEq)]

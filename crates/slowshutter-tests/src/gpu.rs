@@ -6,6 +6,7 @@ use wgpu::{Backends, Features, Limits, TextureFormat, TextureUsages, TextureView
 use crate::Picture;
 
 /// A device. A validation error on it panics.
+#[derive(Clone)]
 pub struct Gpu {
     /// The device itself.
     pub device: wgpu::Device,
@@ -28,7 +29,12 @@ impl Gpu {
             .expect("no GPU: on Debian, install mesa-vulkan-drivers libvulkan1 libegl1 libgl1-mesa-dri");
         let descriptor = wgpu::DeviceDescriptor { required_limits, required_features, ..Default::default() };
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).expect("the GPU lacks a feature");
-        Self { context: Context::new(&device), device, queue }
+        Self::of(&device, &queue)
+    }
+
+    /// Someone else's device.
+    pub fn of(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
+        Self { context: Context::new(device), device: device.clone(), queue: queue.clone() }
     }
 
     /// The shared device with WebGPU's default limits and no optional feature.

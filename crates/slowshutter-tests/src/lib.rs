@@ -5,5 +5,5 @@ mod picture;
 mod timer;
 
 pub use gpu::Gpu;
-pub use picture::{Picture, decode_srgb, encode_srgb};
+pub use picture::{Picture, decode_srgb, encode_srgb, streak};
 pub use timer::Timer;

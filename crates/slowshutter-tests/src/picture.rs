@@ -53,6 +53,13 @@ impl Picture {
         samples.map(|(a, b)| (a - b).abs()).max_by(f32::total_cmp).unwrap_or_default()
     }
 
+    /// The peak signal-to-noise ratio of its colour against `truth`, in dB, with a peak of 1.
+    pub fn psnr(&self, truth: &Self) -> f64 {
+        let pixels = self.pixels.iter().zip(&truth.pixels);
+        let squares: f64 = pixels.flat_map(|(a, b)| [0, 1, 2].map(|n| f64::from(a[n] - b[n]).powi(2))).sum();
+        10.0 * (3.0 * self.pixels.len() as f64 / squares).log10()
+    }
+
     /// The picture after rounding to `format`.
     pub fn rounded(&self, format: Format) -> Self {
         Self::from_bytes(self.size, format, &self.to_bytes(format))
@@ -99,4 +106,9 @@ impl Picture {
         };
         Self { size, pixels: bytes.chunks(bytes.len() / (size[0] * size[1]) as usize).map(texel).collect() }
     }
+}
+
+/// The share of the time for which a bar covers `x`, while its middle moves evenly over `path`.
+pub fn streak(x: f32, width: f32, path: std::ops::Range<f32>) -> f32 {
+    ((x + width / 2.0).min(path.end) - (x - width / 2.0).max(path.start)).max(0.0) / (path.end - path.start)
 }

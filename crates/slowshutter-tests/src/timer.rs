@@ -3,28 +3,46 @@ use wgpu::{BufferUsages, CommandEncoder, Features};
 use crate::Gpu;
 
 /// Times passes on the GPU's own clock.
-pub struct Timer<'a> {
-    gpu: &'a Gpu,
+#[derive(Clone)]
+pub struct Timer {
+    gpu: Gpu,
     queries: wgpu::QuerySet,
     resolved: wgpu::Buffer,
 }
 
-impl<'a> Timer<'a> {
+impl Timer {
     /// What the device needs.
     pub const FEATURES: Features = Features::TIMESTAMP_QUERY.union(Features::TIMESTAMP_QUERY_INSIDE_ENCODERS);
 
     /// A timer for a device with [`Self::FEATURES`].
-    pub fn new(gpu: &'a Gpu) -> Self {
+    pub fn new(gpu: &Gpu) -> Self {
         let queries = wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count: 2 };
         let resolved = gpu.buffer(16, BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC);
-        Self { gpu, queries: gpu.device.create_query_set(&queries), resolved }
+        Self { gpu: gpu.clone(), queries: gpu.device.create_query_set(&queries), resolved }
+    }
+
+    /// Records the start of what is timed.
+    pub fn start(&self, encoder: &mut CommandEncoder) {
+        encoder.write_timestamp(&self.queries, 0);
+    }
+
+    /// Records its end.
+    pub fn stop(&self, encoder: &mut CommandEncoder) {
+        encoder.write_timestamp(&self.queries, 1);
     }
 
     fn once(&self, record: &mut dyn FnMut(&mut CommandEncoder)) -> f64 {
-        let bytes = self.gpu.read(16, |encoder, buffer| {
-            encoder.write_timestamp(&self.queries, 0);
+        self.gpu.run(|encoder| {
+            self.start(encoder);
             record(encoder);
-            encoder.write_timestamp(&self.queries, 1);
+            self.stop(encoder);
+        });
+        self.milliseconds()
+    }
+
+    /// The time from the last start to the last stop that were submitted.
+    pub fn milliseconds(&self) -> f64 {
+        let bytes = self.gpu.read(16, |encoder, buffer| {
             encoder.resolve_query_set(&self.queries, 0..2, &self.resolved, 0);
             encoder.copy_buffer_to_buffer(&self.resolved, 0, buffer, 0, 16);
         });

@@ -50,6 +50,13 @@ impl<'a> Draw<'a> {
         self
     }
 
+    /// Declares `u.name`, an array of `vec4f`.
+    pub fn uniforms(mut self, name: &str, values: &[[f32; 4]]) -> Self {
+        self.fields += &format!("{name}: array<vec4f, {}>,\n", values.len());
+        self.values.extend(values);
+        self
+    }
+
     fn bind(mut self, name: &str, wgsl_type: &str, ty: wgpu::BindingType, resource: wgpu::BindingResource<'a>) -> Self {
         self.recipe.bindings.push(ty);
         self.resources.push(resource);

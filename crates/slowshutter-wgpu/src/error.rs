@@ -59,6 +59,9 @@ pub enum Error {
     /// A view that is read while the target is written shares its texture.
     #[error("the {0} and the target must be different textures")]
     Aliased(Role),
+    /// The parts of a [`Motion`](crate::Motion) do not go together.
+    #[error("cannot work out the motion: {0}")]
+    Motion(&'static str),
     /// An accumulator was resolved with nothing in it.
     #[error("there is nothing to resolve: add a frame first")]
     Empty,

@@ -2,6 +2,7 @@
 //!
 //! - [`Trail`]: afterimages that fade at the same pace at any frame rate.
 //! - [`Accumulator`]: true motion blur with anti-aliasing from several draws of a scene, and long exposures.
+//! - [`VelocityBlur`]: motion blur from one draw, with its depth and velocities.
 //!
 //! Each records passes into your encoder, between your views. None submits, waits or reads back. Submit encoders in
 //! the order in which they were recorded.
@@ -23,17 +24,21 @@ mod copy;
 mod draw;
 mod error;
 mod history;
+mod motion;
 mod sharp;
 mod staging;
 mod trail;
+mod velocity;
 mod view;
 
 pub use accumulator::Accumulator;
 pub use context::Context;
 pub use error::{Error, Role};
+pub use motion::{CameraMotion, DepthKind, Exempt, Matrix, Motion, Velocity, VelocityUnit};
 pub use sharp::SharpZone;
 pub use slowshutter_model as model;
 pub use trail::Trail;
+pub use velocity::VelocityBlur;
 pub use view::{Transfer, View, Viewport};
 
 #[cfg(doctest)]

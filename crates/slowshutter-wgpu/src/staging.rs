@@ -12,7 +12,7 @@ pub(crate) struct Uniforms {
 }
 
 impl Uniforms {
-    const SIZE: u64 = 1024;
+    const SIZE: u64 = 4096;
 
     pub fn new(device: &wgpu::Device) -> Self {
         Self {

@@ -3,7 +3,8 @@ use std::time::Duration;
 use slowshutter_model::{TrailAlpha, TrailBlend, TrailSettings};
 
 use crate::history::{History, Kind, Rule, Step};
-use crate::{Context, Error, Role, SharpZone, View, copy};
+use crate::view::check_effect;
+use crate::{Context, Error, SharpZone, View, copy};
 
 /// Afterimages: each frame is blended into a history that fades with time. Use one for each camera.
 ///
@@ -38,10 +39,7 @@ impl Trail {
         elapsed: Duration,
     ) -> Result<(), Error> {
         let (source, target) = (source.into(), target.into());
-        source.check(Role::Source)?;
-        target.check_sized(Role::Target, source.size())?;
-        self.sharp.check(&target)?;
-        source.check_in_place_or_apart(&target)?;
+        check_effect(&source, &self.sharp, &target)?;
 
         let TrailSettings { amount, blend, alpha, light } = self.settings;
         if !self.enabled || amount.get() == 0.0 {

@@ -3,7 +3,7 @@ use std::fmt;
 use slowshutter_model::{Light, check_size};
 use wgpu::{TextureFormat as Format, TextureSampleType, TextureUsages};
 
-use crate::{Error, Role};
+use crate::{Error, Role, SharpZone};
 
 /// A rectangle of a texture, in pixels from its top left.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -197,13 +197,16 @@ impl View {
         if self.size() == expected { Ok(()) } else { Err(Error::Mismatch { role, size: self.size(), expected }) }
     }
 
-    /// A source may share the target's texture only by being the very same pixels.
-    pub(crate) fn check_in_place_or_apart(&self, target: &Self) -> Result<(), Error> {
-        let place = |view: &Self| (view.viewport(), view.mip_level);
-        if place(self) == place(target) { Ok(()) } else { self.check_apart(Role::Source, target) }
-    }
-
     pub(crate) fn check_apart(&self, role: Role, target: &Self) -> Result<(), Error> {
         if self.shares_texture_with(target) { Err(Error::Aliased(role)) } else { Ok(()) }
     }
+}
+
+/// Checks the views of an effect. Its source may share the target's texture only by being the very same pixels.
+pub(crate) fn check_effect(source: &View, sharp: &SharpZone, target: &View) -> Result<(), Error> {
+    source.check(Role::Source)?;
+    target.check_sized(Role::Target, source.size())?;
+    sharp.check(target)?;
+    let place = |view: &View| (view.viewport(), view.mip_level);
+    if place(source) == place(target) { Ok(()) } else { source.check_apart(Role::Source, target) }
 }

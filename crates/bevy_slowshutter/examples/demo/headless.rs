@@ -17,12 +17,12 @@ use bevy_slowshutter::Photo;
 
 use crate::SceneTime;
 use crate::hero::Hero;
-use crate::looks::{Look, Looks};
+use crate::looks::{Effects, Look, Looks};
 use crate::viewpoint::MainCamera;
 
 pub struct Studio {
     pub app: App,
-    pub camera: Entity,
+    camera: Entity,
     target: Handle<Image>,
     photos: mpsc::Receiver<Image>,
 }
@@ -49,18 +49,23 @@ impl Studio {
         Ok(Self { app, camera, target, photos })
     }
 
+    pub fn camera(&mut self) -> EntityWorldMut<'_> {
+        self.app.world_mut().entity_mut(self.camera)
+    }
+
     /// Runs some frames of this length.
     pub fn run(&mut self, frames: u32, seconds: f64) {
         self.app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_secs_f64(seconds)));
         (0..frames).for_each(|_| self.app.update());
     }
 
-    /// Plays the scene unseen from its start for some tenths of a second, and stops there with the renderer ready.
+    /// Plays the scene unseen from its start for some tenths of a second, and stops there with no effect on the camera.
     pub fn wind_to(&mut self, look: Look, tenths: u32) {
         self.set_active(false);
         self.app.insert_resource(Looks::from(look));
         // A capture that was under way gives the clocks back.
         self.run(5, 0.0);
+        self.camera().remove::<Effects>();
         self.app.insert_resource(SceneTime::default()).insert_resource(Hero::default());
         self.run(tenths * 2, 0.05);
         self.set_active(true);
@@ -102,11 +107,7 @@ pub fn capture(directory: &Path) -> Result {
     let mut studio = Studio::new()?;
     for (number, look) in (1..).zip(Look::ALL) {
         let msaa = if look == Look::Accumulation { Msaa::Off } else { Msaa::Sample4 };
-        studio
-            .app
-            .world_mut()
-            .entity_mut(studio.camera)
-            .insert((msaa, Bloom { max_mip_dimension: 256, ..Bloom::NATURAL }));
+        studio.camera().insert((msaa, Bloom { max_mip_dimension: 256, ..Bloom::NATURAL }));
         studio.wind_to(look, if look == Look::Afterimages { 16 } else { 20 });
         let mut looks = Looks::from(look);
         if look == Look::Accumulation {

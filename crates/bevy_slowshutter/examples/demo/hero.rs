@@ -16,6 +16,8 @@ pub struct Hero {
     pub stage: f32,
     /// Off until a key is pressed.
     pub is_steered: bool,
+    /// `place.x`, with the digits that small steps need far down the street.
+    odometer: f64,
     velocity: Vec2,
     heading: f32,
     stride: f32,
@@ -36,6 +38,30 @@ pub fn plugin(app: &mut App) {
     app.init_resource::<Hero>().add_systems(Startup, build).add_systems(Update, (run, pose).chain().in_set(Step::Move));
 }
 
+impl Hero {
+    fn autopilot(&self, look: Look, now: f32) -> Vec2 {
+        let weave = (0.8 * (now * 1.1).sin() - self.place.y) * 2.0;
+        let from_stage = self.place.x - self.stage;
+        let onward = if from_stage.abs() > 4.2 { -from_stage.signum() } else { self.velocity.x.signum() };
+        match look {
+            Look::Afterimages => vec2(onward * 11.0, weave),
+            Look::LongExposure => Vec2::ZERO,
+            Look::Accumulation => vec2(onward * 7.0, weave),
+            _ => vec2(9.0, weave),
+        }
+    }
+
+    fn step(&mut self, wish: Vec2, seconds: f32) {
+        self.velocity.smooth_nudge(&wish, 9.0, seconds);
+        self.odometer += f64::from(self.velocity.x * seconds);
+        self.place = vec2(self.odometer as f32, (self.place.y + self.velocity.y * seconds).clamp(-1.6, 1.6));
+        self.stride = (self.stride + self.velocity.length().sqrt() * 4.2 * seconds) % (2.0 * PI);
+        if self.velocity.length() > 0.3 {
+            self.heading = -self.velocity.to_angle();
+        }
+    }
+}
+
 fn run(
     mut hero: ResMut<Hero>,
     keys: Res<ButtonInput<KeyCode>>,
@@ -50,28 +76,17 @@ fn run(
     let dashes = keys.any_pressed([Space, ShiftLeft]);
     hero.is_steered |= stick != Vec2::ZERO || dashes;
 
-    let wish = if hero.is_steered {
-        // Up is away from the camera.
-        let wish = if looks.current.faces_down_the_street() { stick.perp() } else { stick };
-        wish.normalize_or_zero() * if dashes { 16.0 } else { 7.0 }
-    } else {
-        let weave = (0.8 * (scene.0 * 1.1).sin() - hero.place.y) * 2.0;
-        let from_stage = hero.place.x - hero.stage;
-        let onward = if from_stage.abs() > 4.2 { -from_stage.signum() } else { hero.velocity.x.signum() };
-        match looks.current {
-            Look::Afterimages => vec2(onward * 11.0, weave),
-            Look::LongExposure => Vec2::ZERO,
-            Look::Accumulation => vec2(onward * 7.0, weave),
-            _ => vec2(9.0, weave),
-        }
-    };
-    let seconds = time.delta_secs();
-    hero.velocity.smooth_nudge(&wish, 9.0, seconds);
-    let velocity = hero.velocity;
-    hero.place = (hero.place + velocity * seconds).clamp(vec2(f32::MIN, -1.6), vec2(f32::MAX, 1.6));
-    hero.stride += velocity.length().sqrt() * 4.2 * seconds;
-    if velocity.length() > 0.3 {
-        hero.heading = -velocity.to_angle();
+    // Up is away from the camera.
+    let stick = if looks.current.faces_down_the_street() { stick.perp() } else { stick };
+    let steered = stick.normalize_or_zero() * if dashes { 16.0 } else { 7.0 };
+
+    // In small steps, so that the path is the same at any frame rate.
+    let steps = (time.delta_secs() * 4000.0).ceil();
+    for left in (0..steps as u32).rev() {
+        let seconds = time.delta_secs() / steps;
+        let wish =
+            if hero.is_steered { steered } else { hero.autopilot(looks.current, scene.0 - left as f32 * seconds) };
+        hero.step(wish, seconds);
     }
     if !looks.current.is_still() {
         hero.stage = hero.place.x;

@@ -48,6 +48,7 @@ fn choose(
             (*looks, selected.0, **print) = (look.into(), 0, Visibility::Hidden);
         }
         match key {
+            KeyB if looks.current == Look::Velocity => looks.is_bevys_own ^= true,
             KeyP => time.toggle(),
             _ if looks.knobs.is_empty() => {}
             Tab => selected.0 = (selected.0 + 1) % looks.knobs.len(),
@@ -63,6 +64,9 @@ fn describe(looks: Res<Looks>, selected: Res<Selected>, hero: Res<Hero>, mut tex
     let mut lines = format!("{} {}{pilot}", looks.current as usize + 1, looks.current.name());
     for (n, knob) in looks.knobs.iter().enumerate() {
         lines += &format!("\n{} {}: {}", if n == selected.0 { '>' } else { ' ' }, knob.name, knob.value());
+    }
+    if looks.current == Look::Velocity {
+        lines += if looks.is_bevys_own { "\nB Bevy's own MotionBlur, 8 samples" } else { "\nB slowshutter's" };
     }
     text.set_if_neq(Text(lines));
 }

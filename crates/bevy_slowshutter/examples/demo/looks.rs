@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use bevy::core_pipeline::prepass::{DepthPrepass, MotionVectorPrepass};
+use bevy::post_process::motion_blur::MotionBlur;
 use bevy::prelude::*;
 use bevy_slowshutter::*;
 
@@ -17,14 +19,23 @@ pub enum Look {
     Afterimages,
     LongExposure,
     Accumulation,
+    Velocity,
 }
 
 impl Look {
-    pub const ALL: [Self; 6] =
-        [Self::Plain, Self::Trail, Self::Chase, Self::Afterimages, Self::LongExposure, Self::Accumulation];
+    pub const ALL: [Self; 7] = [
+        Self::Plain,
+        Self::Trail,
+        Self::Chase,
+        Self::Afterimages,
+        Self::LongExposure,
+        Self::Accumulation,
+        Self::Velocity,
+    ];
 
     pub fn name(self) -> &'static str {
-        ["no blur", "trail", "chase", "afterimages", "long exposure", "true accumulation"][self as usize]
+        ["no blur", "trail", "chase", "afterimages", "long exposure", "true accumulation", "velocity blur"]
+            [self as usize]
     }
 
     pub fn is_still(self) -> bool {
@@ -47,6 +58,12 @@ impl Look {
                 vec![Knob::new("seconds", "1 2 3 5 10 30", "3"), Knob::new("blend", "mean lighten", "lighten")]
             }
             Self::Accumulation => vec![Knob::new("sub-frames", "1 2 4 8 16 32 64 128", "8"), shutter("180")],
+            Self::Velocity => vec![
+                shutter("360"),
+                Knob::new("quality", "fast default high", "default"),
+                Knob::new("camera blur", "0 0.25 0.5 1 2", "1"),
+                Knob::new("object blur", "0 0.25 0.5 1 2", "1"),
+            ],
         }
     }
 }
@@ -77,11 +94,13 @@ impl Knob {
 pub struct Looks {
     pub current: Look,
     pub knobs: Vec<Knob>,
+    /// Whether velocity blur is left to Bevy's `MotionBlur`.
+    pub is_bevys_own: bool,
 }
 
 impl From<Look> for Looks {
     fn from(current: Look) -> Self {
-        Self { current, knobs: current.knobs() }
+        Self { current, knobs: current.knobs(), is_bevys_own: false }
     }
 }
 
@@ -100,6 +119,9 @@ pub fn plugin(app: &mut App) {
     app.add_systems(Update, dress.run_if(resource_changed::<Looks>).after(Step::Choose).before(Step::Move));
 }
 
+pub type Effects =
+    (Trail, SharpZone, LongExposure, TrueCapture, VelocityBlur, MotionBlur, DepthPrepass, MotionVectorPrepass);
+
 fn dress(
     looks: Res<Looks>,
     camera: Single<Entity, With<MainCamera>>,
@@ -108,7 +130,7 @@ fn dress(
 ) {
     commands.write_message(ResetBlur::All);
     let mut camera = commands.entity(*camera);
-    camera.remove::<(Trail, SharpZone, LongExposure, TrueCapture)>();
+    camera.remove::<Effects>();
 
     let lightens = looks.word("blend") == "lighten";
     let trail = Trail {
@@ -126,6 +148,20 @@ fn dress(
         Look::LongExposure => camera.insert(LongExposure {
             duration: Duration::from_secs_f32(looks.number("seconds")),
             blend: if lightens { StillBlend::Lighten } else { StillBlend::Mean },
+            ..default()
+        }),
+        Look::Velocity if looks.is_bevys_own => {
+            camera.insert(MotionBlur { shutter_angle: looks.number("shutter") / 360.0, samples: 8 })
+        }
+        Look::Velocity => camera.insert(VelocityBlur {
+            shutter,
+            quality: match looks.word("quality") {
+                "fast" => Quality::Fast,
+                "high" => Quality::High,
+                _ => Quality::Default,
+            },
+            camera: looks.number("camera blur"),
+            objects: looks.number("object blur"),
             ..default()
         }),
         Look::Accumulation => camera.insert(TrueCapture {

@@ -3,10 +3,9 @@
 use bevy::camera::{RenderTarget, SubCameraView};
 use bevy::image::ImageSampler;
 use bevy::prelude::*;
-use bevy_slowshutter::Photo;
+use bevy_slowshutter::{Photo, TrueCapture};
 
 use crate::Step;
-use crate::looks::{Look, Looks};
 use crate::viewpoint::{MainCamera, lens};
 
 const PATCH: UVec2 = uvec2(40, 26);
@@ -51,12 +50,11 @@ fn corner(picture: UVec2) -> Vec2 {
 }
 
 fn place(
-    looks: Res<Looks>,
-    main: Single<&Camera, With<MainCamera>>,
+    main: Single<(&Camera, Has<TrueCapture>), With<MainCamera>>,
     mut once: Single<&mut Camera, (With<SingleDraw>, Without<MainCamera>)>,
     mut loupes: Single<&mut Visibility, With<Loupes>>,
 ) {
-    let size = main.physical_viewport_size().filter(|_| looks.current == Look::Accumulation);
+    let size = main.0.physical_viewport_size().filter(|_| main.1);
     once.is_active = size.is_some();
     once.sub_camera_view = size.map(|full_size| SubCameraView { full_size, offset: corner(full_size), size: PATCH });
     loupes.set_if_neq(if size.is_some() { Visibility::Visible } else { Visibility::Hidden });

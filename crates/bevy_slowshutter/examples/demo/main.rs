@@ -3,8 +3,10 @@
 //! ```sh
 //! cargo run -p bevy_slowshutter --example demo                   # play
 //! cargo run -p bevy_slowshutter --example demo -- --capture DIR  # a picture of each look, with no window
+//! cargo run -p bevy_slowshutter --example demo -- --benchmark    # velocity blur beside Bevy's own
 //! ```
 
+mod benchmark;
 mod cars;
 mod city;
 mod headless;
@@ -51,8 +53,9 @@ fn main() -> Result<AppExit> {
     match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         [] => Ok(play()),
         ["--capture", directory] => headless::capture(directory.as_ref()).map(|()| AppExit::Success),
+        ["--benchmark"] => benchmark::run().map(|()| AppExit::Success),
         _ => {
-            eprintln!("usage: demo [--capture DIR]");
+            eprintln!("usage: demo [--capture DIR | --benchmark]");
             Ok(AppExit::from_code(2))
         }
     }

@@ -30,7 +30,7 @@ fn spawn(mut commands: Commands, adapter: Res<RenderAdapterInfo>) {
 
 fn aim(mut camera: Single<&mut Transform, With<MainCamera>>, hero: Res<Hero>, looks: Res<Looks>) {
     let (from, to) = match looks.current {
-        Look::Plain | Look::Trail => (vec3(-3.0, 1.9, 3.0), vec3(2.6, 1.5, -1.6)),
+        Look::Plain | Look::Trail | Look::Velocity => (vec3(-3.0, 1.9, 3.0), vec3(2.6, 1.5, -1.6)),
         Look::Chase => (vec3(-4.6, 1.9, hero.place.y * 0.6), vec3(6.0, 1.4, hero.place.y * 0.4)),
         Look::Afterimages => (vec3(-0.8, 3.6, 6.0), vec3(0.0, 1.7, -0.8)),
         Look::LongExposure => (vec3(-15.0, 6.5, 1.0), vec3(12.0, 3.6, -0.5)),

@@ -6,6 +6,7 @@ mod rig;
 mod settings;
 mod sharp;
 mod trail;
+mod velocity;
 
 use std::time::Duration;
 
@@ -13,3 +14,4 @@ use bevy::camera::{Hdr, ScalingMode, Viewport};
 use bevy::prelude::*;
 use bevy_slowshutter::*;
 use rig::*;
+use slowshutter_tests::streak;

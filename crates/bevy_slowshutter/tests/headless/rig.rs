@@ -118,9 +118,7 @@ impl Rig {
 
     pub fn gpu(&self) -> Gpu {
         let world = self.sub_app(RenderApp).world();
-        let device = world.resource::<RenderDevice>().wgpu_device().clone();
-        let queue = wgpu::Queue::clone(world.resource::<RenderQueue>());
-        Gpu { context: slowshutter_wgpu::Context::new(&device), device, queue }
+        Gpu::of(world.resource::<RenderDevice>().wgpu_device(), world.resource::<RenderQueue>())
     }
 
     /// What the target holds.
@@ -193,9 +191,4 @@ impl Shot {
             (0..width).map(|x| (self.light(x, y), expected(x as f32 + 0.5 - width as f32 / 2.0))).collect();
         assert!(row.iter().all(|(light, expected)| (light - expected).abs() <= tolerance), "{row:.2?}");
     }
-}
-
-/// The share of the time for which a bar covers `x`, while its middle moves evenly over `path`.
-pub fn streak(x: f32, width: f32, path: std::ops::Range<f32>) -> f32 {
-    ((x + width / 2.0).min(path.end) - (x - width / 2.0).max(path.start)).max(0.0) / (path.end - path.start)
 }

@@ -34,6 +34,7 @@ fn settings_survive_a_scene_file() {
     let types = &registry.read();
     through_text(Trail { blend: TrailBlend::Lighten, clock: Clock::Game, ..Trail::new(0.3) }, types);
     through_text(SharpZone::default(), types);
+    through_text(VelocityBlur { shutter: Shutter::Time(0.01), quality: Quality::High, ..default() }, types);
     through_text(LongExposure { blend: StillBlend::Lighten, ..default() }, types);
     through_text(TrueCapture { curve: ShutterCurve::Weights(vec![1.0, 2.0]), ..TrueCapture::new("film", 3) }, types);
 

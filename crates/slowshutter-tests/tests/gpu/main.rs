@@ -4,6 +4,7 @@ mod accumulation;
 mod refusals;
 mod resources;
 mod trail;
+mod velocity;
 mod views;
 
 use std::time::Duration;

@@ -1,4 +1,4 @@
-use slowshutter_wgpu::Accumulator;
+use slowshutter_wgpu::{Accumulator, DepthKind, Motion, Velocity, VelocityBlur};
 
 use super::*;
 
@@ -13,11 +13,14 @@ fn a_steady_frame_creates_nothing_and_switching_off_frees_the_history() {
     let gpu = Gpu::new(wgpu::Backends::PRIMARY, Default::default(), Default::default());
     let [source, target] = [0, 1].map(|_| gpu.texture(SIZE, Rgba8UnormSrgb));
     let (mut trail, mut accumulator) = (trail(&gpu, 0.9), Accumulator::new(&gpu.context));
+    let mut blur = VelocityBlur::new(&gpu.context, Default::default());
+    let motion = Motion::new(&source, DepthKind::Reversed).with_velocity(Velocity::new(&source));
     let mut frame = |trail: &mut Trail, number| {
         let recorded = gpu.run(|encoder| {
             trail.record(encoder, &source, &target, FRAME * number).unwrap();
             accumulator.add(encoder, &source, number.into()).unwrap();
             accumulator.resolve(encoder, &target).unwrap();
+            blur.record(encoder, &source, &motion, &target, FRAME * number).unwrap();
             alive(&gpu)
         });
         gpu.finish();
