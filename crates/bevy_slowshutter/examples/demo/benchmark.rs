@@ -13,7 +13,6 @@ use slowshutter_tests::{Gpu, Picture, Timer};
 use crate::headless::Studio;
 use crate::looks::Look;
 
-const SHUTTER: Shutter = Shutter::Angle(360.0);
 const FRAME: f64 = 1.0 / 30.0;
 const SCENES: [(&str, Look, u32); 3] =
     [("tracking", Look::Plain, 27), ("chase", Look::Chase, 27), ("still", Look::Accumulation, 20)];
@@ -45,14 +44,20 @@ struct Trial<'a> {
     timer: &'a Timer,
     look: Look,
     tenths: u32,
+    shutter: Shutter,
 }
 
 impl Trial<'_> {
     fn truth(&mut self) -> Result<Picture> {
         self.studio.wind_to(self.look, self.tenths);
         self.studio.run(1, FRAME / 2.0);
-        let capture =
-            TrueCapture { fps: FRAME.recip() as f32, sub_frames: 256, frames: Some(1), shutter: SHUTTER, ..default() };
+        let capture = TrueCapture {
+            fps: FRAME.recip() as f32,
+            sub_frames: 256,
+            frames: Some(1),
+            shutter: self.shutter,
+            ..default()
+        };
         self.studio.camera().insert((capture, Msaa::Off));
         let photo = self.studio.photo()?;
         Ok(picture(&photo))
@@ -73,7 +78,9 @@ impl Trial<'_> {
     }
 }
 
-pub fn run() -> Result {
+/// The shutter is open for `degrees`.
+pub fn run(degrees: f32) -> Result {
+    let shutter = Shutter::Angle(degrees);
     let mut studio = Studio::new()?;
     let timer = &timer(&mut studio);
     studio.camera().insert(DebandDither::Disabled).remove::<Bloom>();
@@ -82,19 +89,17 @@ pub fn run() -> Result {
     println!("|---|--:|--:|--:|--:|--:|--:|--:|");
     let show = |(psnr, time): (f64, f64)| format!("{psnr:.1} ({time:.0})");
     for (name, look, tenths) in SCENES {
-        let mut trial = Trial { studio: &mut studio, timer, look, tenths };
+        let mut trial = Trial { studio: &mut studio, timer, look, tenths, shutter };
         let truth = &trial.truth()?;
         for msaa in [Msaa::Sample4, Msaa::Off] {
-            let mut bevys = |samples| trial.score((msaa, MotionBlur { shutter_angle: 1.0, samples }), truth);
-            let scores = [1, 2, 4, 8, 16, 32, 64].map(&mut bevys).into_iter().collect::<Result<Vec<_>>>()?;
+            let mut bevys =
+                |samples| trial.score((msaa, MotionBlur { shutter_angle: degrees / 360.0, samples }), truth);
+            let scores = [2, 8, 64].map(&mut bevys).into_iter().collect::<Result<Vec<_>>>()?;
             let best = scores.iter().map(|score| score.0).fold(0.0, f64::max);
             let plain = trial.score(msaa, truth)?.0;
-            print!("| {name} | {} | {plain:.1} | {best:.1} | {} |", msaa.samples(), show(scores[3]));
+            print!("| {name} | {} | {plain:.1} | {best:.1} | {} |", msaa.samples(), show(scores[1]));
             for quality in [Quality::Fast, Quality::Default, Quality::High] {
-                print!(
-                    " {} |",
-                    show(trial.score((msaa, VelocityBlur { quality, shutter: SHUTTER, ..default() }), truth)?)
-                );
+                print!(" {} |", show(trial.score((msaa, VelocityBlur { quality, shutter, ..default() }), truth)?));
             }
             println!();
         }

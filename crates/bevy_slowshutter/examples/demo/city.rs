@@ -29,6 +29,11 @@ pub fn wrap(x: f32, hero: &Hero) -> f32 {
     x + ((hero.place.x + 60.0 - x) / STREET).round() * STREET
 }
 
+/// The middle of a dash between the left lanes, near `x`.
+pub fn dash_near(x: f32) -> Vec3 {
+    vec3((x / 4.0).floor() * 4.0 + 1.0, 0.0, -5.2)
+}
+
 fn keep_up(
     hero: Res<Hero>,
     mut blocks: Query<(&mut Transform, &Block)>,

@@ -67,7 +67,7 @@ impl Studio {
         self.run(5, 0.0);
         self.camera().remove::<Effects>();
         self.app.insert_resource(SceneTime::default()).insert_resource(Hero::default());
-        self.run(tenths * 2, 0.05);
+        self.run(tenths, 0.1);
         self.set_active(true);
         self.run(4, 0.0);
         self.photos.try_iter().for_each(drop);
@@ -122,6 +122,12 @@ pub fn capture(directory: &Path) -> Result {
             Look::Accumulation => {
                 studio.photo()?;
                 studio.run(3, FRAME);
+                studio.screenshot()?
+            }
+            // The same instant as the others, but at a film's rate.
+            Look::Velocity => {
+                studio.run(1, FRAME);
+                studio.run(15, 1.0 / 24.0);
                 studio.screenshot()?
             }
             _ => {

@@ -5,7 +5,7 @@ use std::f32::consts::PI;
 use bevy::prelude::*;
 
 use crate::looks::{Look, Looks};
-use crate::paint::{GLOW, Model, SOLID, lit, matt};
+use crate::paint::{GLOW, Model, SOLID, lit};
 use crate::{SceneTime, Step};
 
 /// Where the runner is, on the ground plane (x, z).
@@ -124,7 +124,7 @@ fn build(mut commands: Commands, mut meshes: ResMut<Assets<Mesh>>) {
     let ball = |radius| Sphere::new(radius).mesh().uv(12, 8);
     let mut model = Model::default();
     model.shape(limb(0.18, 0.3), vec3(0.0, 0.3, 0.0), jacket).shape(ball(0.15), vec3(0.03, 0.76, 0.0), skin);
-    model.shape(ball(0.162), vec3(-0.01, 0.8, 0.0), matt(0.25, 0.08, 0.05));
+    model.shape(ball(0.162), vec3(-0.01, 0.8, 0.0), vec4(0.75, 0.16, 0.12, 0.6));
     model.block(vec3(0.12, 0.06, 0.24), vec3(0.14, 0.78, 0.0), neon);
     model.block(vec3(0.16, 0.34, 0.26), vec3(-0.21, 0.35, 0.0), vec4(0.5, 0.5, 0.6, 0.4));
     model.block(vec3(0.03, 0.22, 0.06), vec3(-0.3, 0.35, 0.0), neon);

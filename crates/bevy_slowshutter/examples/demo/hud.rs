@@ -1,5 +1,7 @@
 //! The keys, and the text that explains them.
 
+use std::time::Instant;
+
 use bevy::prelude::*;
 use bevy_slowshutter::{LongExposure, Photo};
 
@@ -59,14 +61,26 @@ fn choose(
     }
 }
 
-fn describe(looks: Res<Looks>, selected: Res<Selected>, hero: Res<Hero>, mut text: Single<&mut Text, With<Settings>>) {
+fn describe(
+    mut rate: Local<Option<(Instant, u32, f32)>>,
+    looks: Res<Looks>,
+    selected: Res<Selected>,
+    hero: Res<Hero>,
+    mut text: Single<&mut Text, With<Settings>>,
+) {
+    // Not from `Time`, which a capture takes over.
+    let (since, frames, fps) = rate.get_or_insert((Instant::now(), 0, 0.0));
+    *frames += 1;
+    if since.elapsed().as_secs() > 0 {
+        (*fps, *since, *frames) = (*frames as f32 / since.elapsed().as_secs_f32(), Instant::now(), 0);
+    }
     let pilot = if hero.is_steered { "" } else { "  (autopilot)" };
-    let mut lines = format!("{} {}{pilot}", looks.current as usize + 1, looks.current.name());
+    let mut lines = format!("{} {}  {fps:.0} fps{pilot}", looks.current as usize + 1, looks.current.name());
     for (n, knob) in looks.knobs.iter().enumerate() {
         lines += &format!("\n{} {}: {}", if n == selected.0 { '>' } else { ' ' }, knob.name, knob.value());
     }
     if looks.current == Look::Velocity {
-        lines += if looks.is_bevys_own { "\nB Bevy's own MotionBlur, 8 samples" } else { "\nB slowshutter's" };
+        lines += if looks.is_bevys_own { "\n  by Bevy, 8 samples (B flips)" } else { "\n  by slowshutter (B flips)" };
     }
     text.set_if_neq(Text(lines));
 }

@@ -145,11 +145,14 @@ fn dress(
             let falloff = Falloff { radius: looks.number("sharp radius"), strength: 4.0, exponent: 2.0 };
             camera.insert((trail, SharpZone::Follow { entity: *hero, offset: Vec3::ZERO, falloff }))
         }
-        Look::LongExposure => camera.insert(LongExposure {
-            duration: Duration::from_secs_f32(looks.number("seconds")),
-            blend: if lightens { StillBlend::Lighten } else { StillBlend::Mean },
-            ..default()
-        }),
+        // Velocity blur joins the lights of one frame to those of the next.
+        Look::LongExposure => {
+            camera.insert(VelocityBlur { shutter: Shutter::Angle(360.0), ..default() }).insert(LongExposure {
+                duration: Duration::from_secs_f32(looks.number("seconds")),
+                blend: if lightens { StillBlend::Lighten } else { StillBlend::Mean },
+                ..default()
+            })
+        }
         Look::Velocity if looks.is_bevys_own => {
             camera.insert(MotionBlur { shutter_angle: looks.number("shutter") / 360.0, samples: 8 })
         }

@@ -5,12 +5,11 @@ use bevy::image::ImageSampler;
 use bevy::prelude::*;
 use bevy_slowshutter::{Photo, TrueCapture};
 
-use crate::Step;
+use crate::hero::Hero;
 use crate::viewpoint::{MainCamera, lens};
+use crate::{Step, city};
 
 const PATCH: UVec2 = uvec2(40, 26);
-/// The patch's place, in units of the picture's width and height.
-const AT: Vec2 = vec2(0.6, 0.17);
 
 #[derive(Component)]
 struct Loupes;
@@ -24,6 +23,7 @@ struct SingleDraw;
 struct Summed;
 
 pub fn plugin(app: &mut App) {
+    app.init_resource::<Corner>();
     app.add_systems(PostStartup, spawn).add_systems(Update, place.in_set(Step::Follow)).add_observer(magnify);
 }
 
@@ -45,27 +45,34 @@ fn spawn(mut commands: Commands, mut images: ResMut<Assets<Image>>, main: Single
     commands.spawn((Loupes, row, children![loupe(once, " one draw "), (Summed, loupe(summed, " accumulated "))]));
 }
 
-fn corner(picture: UVec2) -> Vec2 {
-    (picture.as_vec2() * AT).floor()
-}
+/// The patch's top left. It is on a road marking, for its slanted edges.
+#[derive(Resource, Default)]
+struct Corner(Vec2);
 
 fn place(
-    main: Single<(&Camera, Has<TrueCapture>), With<MainCamera>>,
+    main: Single<(&Camera, &GlobalTransform, Has<TrueCapture>), With<MainCamera>>,
+    hero: Res<Hero>,
+    mut corner: ResMut<Corner>,
     mut once: Single<&mut Camera, (With<SingleDraw>, Without<MainCamera>)>,
     mut loupes: Single<&mut Visibility, With<Loupes>>,
 ) {
-    let size = main.0.physical_viewport_size().filter(|_| main.1);
+    let (camera, viewpoint, is_capturing) = *main;
+    let size = camera.physical_viewport_size().filter(|_| is_capturing);
+    if let (Some(size), Some(dash)) = (size, camera.world_to_ndc(viewpoint, city::dash_near(hero.stage - 1.0))) {
+        let middle = (dash.xy() * vec2(0.5, -0.5) + 0.5) * size.as_vec2();
+        corner.0 = (middle - PATCH.as_vec2() / 2.0).floor().clamp(Vec2::ZERO, size.saturating_sub(PATCH).as_vec2());
+    }
     once.is_active = size.is_some();
-    once.sub_camera_view = size.map(|full_size| SubCameraView { full_size, offset: corner(full_size), size: PATCH });
+    once.sub_camera_view = size.map(|full_size| SubCameraView { full_size, offset: corner.0, size: PATCH });
     loupes.set_if_neq(if size.is_some() { Visibility::Visible } else { Visibility::Hidden });
 }
 
 fn magnify(
     photo: On<Photo>,
+    corner: Res<Corner>,
     mut loupe: Single<&mut ImageNode, With<Summed>>,
     mut images: ResMut<Assets<Image>>,
 ) -> Result {
-    let corner = corner(photo.image.size());
-    loupe.rect = Some(Rect::from_corners(corner, corner + PATCH.as_vec2()));
+    loupe.rect = Some(Rect::from_corners(corner.0, corner.0 + PATCH.as_vec2()));
     Ok(images.insert(&loupe.image, Image { sampler: ImageSampler::nearest(), ..photo.image.clone() })?)
 }

@@ -34,7 +34,7 @@ fn aim(mut camera: Single<&mut Transform, With<MainCamera>>, hero: Res<Hero>, lo
         Look::Chase => (vec3(-4.6, 1.9, hero.place.y * 0.6), vec3(6.0, 1.4, hero.place.y * 0.4)),
         Look::Afterimages => (vec3(-0.8, 3.6, 6.0), vec3(0.0, 1.7, -0.8)),
         Look::LongExposure => (vec3(-15.0, 6.5, 1.0), vec3(12.0, 3.6, -0.5)),
-        Look::Accumulation => (vec3(-7.0, 2.3, 4.6), vec3(2.0, 2.6, -2.0)),
+        Look::Accumulation => (vec3(-8.0, 2.3, 5.2), vec3(1.0, 2.1, -2.0)),
     };
     let stage = Vec3::X * hero.stage;
     **camera = Transform::from_translation(stage + from).looking_at(stage + to, Vec3::Y);
