@@ -7,7 +7,9 @@ use slowshutter_wgpu::model::{self, Nearest, SettingError};
 
 /// Defines a reflected twin of one of the model's keyword settings. The first value is the default.
 macro_rules! reflected {
-    ($(#[$meta:meta])* $name:ident { $(#[$first_meta:meta])* $first:ident, $($(#[$rest_meta:meta])* $rest:ident,)* }) => {
+    (
+        $(#[$meta:meta])* $name:ident { $(#[$first_meta:meta])* $first:ident, $($(#[$rest_meta:meta])* $rest:ident,)* }
+    ) => {
         $(#[$meta])*
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
         #[reflect(Default, Clone, Debug, PartialEq)]

@@ -87,7 +87,7 @@ fn main() {
         Timer::FEATURES | wgpu::Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES | wgpu::Features::FLOAT32_BLENDABLE;
     let gpu = Gpu::new(wgpu::Backends::PRIMARY, Default::default(), features);
     let timer = Timer::new(&gpu);
-    println!("{}, median milliseconds\n", gpu.device.adapter_info().name);
+    println!("{}, milliseconds, best of 25\n", gpu.device.adapter_info().name);
     println!("| Target | Size | Trail | Three draws | Copy | Three draws / trail | Trail / copy |");
     println!("|---|---|--:|--:|--:|--:|--:|");
     for format in [TextureFormat::Rgba8UnormSrgb, TextureFormat::Rgba8Unorm, TextureFormat::Rgba16Float] {
@@ -110,7 +110,7 @@ fn main() {
                 [(a, b), (b, a)].map(|(from, to)| Pass::new(&gpu, BOTH, &[source, from], &[target, to], |_| {}));
 
             let [ours, three, copy] = timer.race(
-                9,
+                25,
                 [
                     &mut |encoder| trail.record(encoder, source, target, Duration::from_millis(16)).unwrap(),
                     &mut |encoder| classic.iter().for_each(|pass| pass.record(encoder)),

@@ -42,7 +42,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         std::fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<PathBuf>>>()?;
     scenes.sort();
     let gpu = Gpu::new(wgpu::Backends::PRIMARY, Default::default(), Timer::FEATURES);
-    println!("{}: PSNR in dB (median milliseconds)\n", gpu.device.adapter_info().name);
+    println!("{}: PSNR in dB (milliseconds, best of 9)\n", gpu.device.adapter_info().name);
     println!("| Scene | No blur | Fast | Default | High |\n|---|--:|--:|--:|--:|");
     for scene in scenes {
         let (frame, rgba) = (scene.join("frame.exr"), ["R", "G", "B", "A"]);
@@ -65,7 +65,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             );
             let mut frame =
                 |encoder: &mut _| blur.record(encoder, &source, &motion, &target, Duration::from_millis(16)).unwrap();
-            let [time] = Timer::new(&gpu).race(3, [&mut frame]);
+            let [time] = Timer::new(&gpu).race(9, [&mut frame]);
             print!(" {:.2} ({time:.0}) |", psnr(&gpu.download(&target), &truth));
         }
         println!();

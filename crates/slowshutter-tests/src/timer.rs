@@ -50,7 +50,7 @@ impl Timer {
         (end - start) as f64 * f64::from(self.gpu.queue.get_timestamp_period()) / 1e6
     }
 
-    /// The median milliseconds of each rival. They take turns, so that a busy spell falls on all alike.
+    /// The least milliseconds that each rival takes. They take turns, so that a busy spell falls on all alike.
     pub fn race<const N: usize>(
         &self,
         rounds: usize,
@@ -58,10 +58,6 @@ impl Timer {
     ) -> [f64; N] {
         const WARM_UP: usize = 2;
         let laps: Vec<_> = (0..WARM_UP + rounds).map(|_| rivals.each_mut().map(|rival| self.once(rival))).collect();
-        std::array::from_fn(|rival| {
-            let mut times: Vec<_> = laps[WARM_UP..].iter().map(|lap| lap[rival]).collect();
-            times.sort_by(f64::total_cmp);
-            times[rounds / 2]
-        })
+        std::array::from_fn(|rival| laps[WARM_UP..].iter().map(|lap| lap[rival]).fold(f64::INFINITY, f64::min))
     }
 }

@@ -63,18 +63,17 @@ impl Trial<'_> {
         Ok(picture(&photo))
     }
 
-    /// An effect's PSNR, and its median milliseconds.
+    /// An effect's PSNR, and its least milliseconds.
     fn score(&mut self, effect: impl Bundle, truth: &Picture) -> Result<(f64, f64)> {
         self.studio.wind_to(self.look, self.tenths - 2);
         self.studio.camera().insert(effect);
         self.studio.run(6, FRAME);
         let shot = self.studio.screenshot()?;
-        let mut times = [0.0; 7].map(|_| {
+        let times = [0.0; 7].map(|_| {
             self.studio.run(1, FRAME);
             self.timer.milliseconds()
         });
-        times.sort_by(f64::total_cmp);
-        Ok((picture(&shot).psnr(truth), times[times.len() / 2]))
+        Ok((picture(&shot).psnr(truth), times.into_iter().fold(f64::INFINITY, f64::min)))
     }
 }
 
@@ -84,7 +83,7 @@ pub fn run(degrees: f32) -> Result {
     let mut studio = Studio::new()?;
     let timer = &timer(&mut studio);
     studio.camera().insert(DebandDither::Disabled).remove::<Bloom>();
-    println!("PSNR in dB (median milliseconds)\n");
+    println!("PSNR in dB (milliseconds, best of 7 frames)\n");
     println!("| Scene | MSAA | No blur | Bevy's at its best | Bevy's, 8 samples | Fast | Default | High |");
     println!("|---|--:|--:|--:|--:|--:|--:|--:|");
     let show = |(psnr, time): (f64, f64)| format!("{psnr:.1} ({time:.0})");

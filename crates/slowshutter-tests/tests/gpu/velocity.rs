@@ -230,6 +230,17 @@ fn a_reset_a_mask_and_an_exempt_box_each_keep_the_bar_sharp() {
 }
 
 #[test]
+fn scenery_within_a_moving_things_exempt_box_still_blurs() {
+    let gpu = Gpu::webgpu();
+    let mut shot = Shot::new(&gpu, |x, y| Surface(bar(0.0)(x, y).0, 0.5, [12.0, 0.0]));
+    shot.pan(12.0);
+    shot.motion.exempt = vec![Exempt { world_from_box: IDENTITY, is_moving: true }];
+    assert_near(&shot.take(), &bar_streak(12.0), 2e-3);
+    shot.motion.exempt[0].is_moving = false;
+    assert!(shot.is_sharp());
+}
+
+#[test]
 fn motion_that_does_not_fit_is_refused() {
     let gpu = Gpu::webgpu();
     let mut shot = Shot::new(&gpu, bar(0.0));

@@ -71,14 +71,16 @@ fn own_layer(place: vec2f, own: Tap, jitter: f32) -> vec4f {
     var walk = walk_along(own.streak, jitter);
     var total = 1e-4;
     var sum = total * light_of(own);
-    // The test is at the end because software renderers run a `for` loop's body once more than they need to.
+    // Lavapipe runs the body of a `for` or `break if` loop once more than it needs to, but not this one's.
     loop {
         let step = take_step(&walk);
         let tap = tap_at(place - step.x * own.streak);
         let weight = step.y * (1.0 - unlikeness(tap.streak, own.streak) * f32(tap.nearness > own.nearness));
         sum += weight * light_of(tap);
         total += weight;
-        continuing { break if walk.start > 0.998; }
+        if walk.start > 0.998 {
+            break;
+        }
     }
     return sum / total;
 }
@@ -100,7 +102,9 @@ fn passing_layer(place: vec2f, own: Tap, path: vec2f, rival: vec2f, jitter: f32,
         let weight = step.y * lingers * f32(arrives && is_ours) * unlikeness(tap.streak, own.streak);
         sum += weight * light_of(tap);
         cover += weight;
-        continuing { break if walk.start > 0.998; }
+        if walk.start > 0.998 {
+            break;
+        }
     }
     return (sum + max(1.0 - cover, 0.0) * under) / max(1.0, cover);
 }
@@ -128,11 +132,15 @@ fn main(@builtin(position) position: vec4f) -> @location(0) vec4f {
     let fastest_is_first = odd.x == 0u || (fastest.x != 0u && fastest.y < odd.y);
     var paths = select(vec2u(odd.x, fastest.x), vec2u(fastest.x, odd.x), fastest_is_first);
     var layers = 1 + i32(paths.y != 0u);
-    loop {
-        light = passing_layer(place, own, unpack2x16float(paths.x), unpack2x16float(paths.y), jitter, light);
-        paths = paths.yx;
-        layers--;
-        continuing { break if layers == 0; }
+    if paths.x != 0u {
+        loop {
+            light = passing_layer(place, own, unpack2x16float(paths.x), unpack2x16float(paths.y), jitter, light);
+            paths = paths.yx;
+            layers--;
+            if layers == 0 {
+                break;
+            }
+        }
     }
 
     light = weigh(light_of(own), sharpness(pixel), light);
