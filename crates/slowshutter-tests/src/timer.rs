@@ -3,28 +3,46 @@ use wgpu::{BufferUsages, CommandEncoder, Features};
 use crate::Gpu;
 
 /// Times passes on the GPU's own clock.
-pub struct Timer<'a> {
-    gpu: &'a Gpu,
+#[derive(Clone)]
+pub struct Timer {
+    gpu: Gpu,
     queries: wgpu::QuerySet,
     resolved: wgpu::Buffer,
 }
 
-impl<'a> Timer<'a> {
+impl Timer {
     /// What the device needs.
     pub const FEATURES: Features = Features::TIMESTAMP_QUERY.union(Features::TIMESTAMP_QUERY_INSIDE_ENCODERS);
 
     /// A timer for a device with [`Self::FEATURES`].
-    pub fn new(gpu: &'a Gpu) -> Self {
+    pub fn new(gpu: &Gpu) -> Self {
         let queries = wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count: 2 };
         let resolved = gpu.buffer(16, BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC);
-        Self { gpu, queries: gpu.device.create_query_set(&queries), resolved }
+        Self { gpu: gpu.clone(), queries: gpu.device.create_query_set(&queries), resolved }
+    }
+
+    /// Records the start of what is timed.
+    pub fn start(&self, encoder: &mut CommandEncoder) {
+        encoder.write_timestamp(&self.queries, 0);
+    }
+
+    /// Records its end.
+    pub fn stop(&self, encoder: &mut CommandEncoder) {
+        encoder.write_timestamp(&self.queries, 1);
     }
 
     fn once(&self, record: &mut dyn FnMut(&mut CommandEncoder)) -> f64 {
-        let bytes = self.gpu.read(16, |encoder, buffer| {
-            encoder.write_timestamp(&self.queries, 0);
+        self.gpu.run(|encoder| {
+            self.start(encoder);
             record(encoder);
-            encoder.write_timestamp(&self.queries, 1);
+            self.stop(encoder);
+        });
+        self.milliseconds()
+    }
+
+    /// The time from the last start to the last stop that were submitted.
+    pub fn milliseconds(&self) -> f64 {
+        let bytes = self.gpu.read(16, |encoder, buffer| {
             encoder.resolve_query_set(&self.queries, 0..2, &self.resolved, 0);
             encoder.copy_buffer_to_buffer(&self.resolved, 0, buffer, 0, 16);
         });
@@ -32,7 +50,7 @@ impl<'a> Timer<'a> {
         (end - start) as f64 * f64::from(self.gpu.queue.get_timestamp_period()) / 1e6
     }
 
-    /// The median milliseconds of each rival. They take turns, so that a busy spell falls on all alike.
+    /// The least milliseconds that each rival takes. They take turns, so that a busy spell falls on all alike.
     pub fn race<const N: usize>(
         &self,
         rounds: usize,
@@ -40,10 +58,6 @@ impl<'a> Timer<'a> {
     ) -> [f64; N] {
         const WARM_UP: usize = 2;
         let laps: Vec<_> = (0..WARM_UP + rounds).map(|_| rivals.each_mut().map(|rival| self.once(rival))).collect();
-        std::array::from_fn(|rival| {
-            let mut times: Vec<_> = laps[WARM_UP..].iter().map(|lap| lap[rival]).collect();
-            times.sort_by(f64::total_cmp);
-            times[rounds / 2]
-        })
+        std::array::from_fn(|rival| laps[WARM_UP..].iter().map(|lap| lap[rival]).fold(f64::INFINITY, f64::min))
     }
 }
