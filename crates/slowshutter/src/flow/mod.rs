@@ -33,7 +33,8 @@ impl Pyramid {
             Quality::Default => 250_000,
             Quality::High => 600_000,
         };
-        let mut scale = 1;
+        // Unless a picture is small, its finest detail is more noise than motion.
+        let mut scale = if frame.width() * frame.height() > 250_000 { 2 } else { 1 };
         while frame.width().div_ceil(scale) * frame.height().div_ceil(scale) > most {
             scale *= 2;
         }
