@@ -11,6 +11,8 @@ pub enum Error {
     Format(Format),
     #[error("the format has {expected} planes, but {found} were given")]
     PlaneCount { expected: usize, found: usize },
+    #[error("expected {expected} passes, but got {found}")]
+    PassCount { expected: usize, found: usize },
     #[error("plane {plane} has a stride of {stride} bytes, but a row takes {row}")]
     Stride { plane: usize, stride: usize, row: usize },
     #[error("plane {plane} has {found} bytes, but its rows take {expected}")]

@@ -59,7 +59,8 @@ impl SharpZone {
         if let Self::Subject(point) = self { Some(Subject::new(*point)) } else { None }
     }
 
-    fn sharpness(&self, x: f32, y: f32) -> f32 {
+    /// The sharpness at a point, in units of width and height from the top left.
+    pub fn sharpness(&self, x: f32, y: f32) -> f32 {
         match self {
             Self::None => 0.0,
             Self::Radial(radial) => radial.sharpness(x, y),
