@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::builder::{OsStringValueParser, TypedValueParser};
 use clap::{Parser, Subcommand};
 use slowshutter_media::slowshutter::*;
-use slowshutter_media::{Rate, Sharp};
+use slowshutter_media::{PassSource, Rate, Sharp};
 
 /// Camera-true motion blur and trails for video.
 #[derive(Parser)]
@@ -26,6 +26,7 @@ pub struct Args {
 }
 
 #[derive(Subcommand)]
+#[allow(clippy::large_enum_variant, reason = "there is one for the whole run")]
 pub enum Command {
     /// Leave fading afterimages behind whatever moves
     #[command(
@@ -42,7 +43,8 @@ Examples:
         after_help = "\
 Examples:
   slowshutter blur gameplay_240fps.mp4 -o smooth.mp4 --fps 60 --shutter 180
-  slowshutter blur drive.mp4 -o timelapse.mp4 --speed 20 --shutter 360"
+  slowshutter blur drive.mp4 -o timelapse.mp4 --speed 20 --shutter 360
+  slowshutter blur render.%04d.exr -o blurred.%04d.exr"
     )]
     Blur(BlurArgs),
     /// Write a short clip to try things on
@@ -89,6 +91,18 @@ pub struct BlurArgs {
     /// fast, default or high
     #[arg(long, help_heading = "Look")]
     pub quality: Option<Quality>,
+    /// The velocity: a pass, X,Y channels, or FILE.exr[:X,Y] [default: Blender's]
+    #[arg(long, value_name = "PASS", value_parser = pass, help_heading = "Rendered frames")]
+    pub vectors: Option<PassSource>,
+    /// The depth: a channel, or FILE.exr[:CHANNEL]
+    #[arg(long, value_name = "PASS", value_parser = pass, help_heading = "Rendered frames")]
+    pub depth: Option<PassSource>,
+    /// What turns vectors into pixels to the next frame: S or X,Y [default: 1]
+    #[arg(long, value_name = "S", allow_hyphen_values = true, help_heading = "Rendered frames")]
+    pub vector_scale: Option<VectorScale>,
+    /// Whether their y points up or down [default: up]
+    #[arg(long, value_name = "WAY", help_heading = "Rendered frames")]
+    pub vector_y: Option<YAxis>,
 }
 
 #[derive(clap::Args)]
@@ -161,6 +175,16 @@ fn sharp(text: std::ffi::OsString) -> Result<Sharp, SettingError> {
         Some(text) if text.starts_with("subject:") => text["subject:".len()..].parse().map(Sharp::Subject),
         _ => Ok(Sharp::Mask(text.into())),
     }
+}
+
+fn pass(text: &str) -> Result<PassSource, &'static str> {
+    let file_end = text.to_ascii_lowercase().rfind(".exr").map(|at| at + ".exr".len());
+    let (file, names) = text.split_at(file_end.unwrap_or(0));
+    let channels: Vec<_> = names.trim_start_matches(':').split_terminator(',').map(str::to_owned).collect();
+    if matches!(channels.len(), 3 | 5..) || text.is_empty() {
+        return Err("name a pass, or two or four channels");
+    }
+    Ok(PassSource { file: file_end.map(|_| file.into()), channels })
 }
 
 fn crf(text: &str) -> Result<f32, &'static str> {

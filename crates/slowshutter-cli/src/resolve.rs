@@ -1,7 +1,7 @@
 //! From what the user typed to a job.
 
 use slowshutter_media::slowshutter::{Amount, BlurSettings, Cuts, TrailSettings};
-use slowshutter_media::{Effect, Encoding, Input, Job};
+use slowshutter_media::{Effect, Encoding, Input, Job, RenderPasses};
 
 use crate::args::{BlurArgs, Command, Common, TrailArgs, Writing};
 
@@ -19,7 +19,19 @@ impl Command {
                 let cuts = common.cuts.unwrap_or(Cuts::Ignore);
                 common.resolve(Effect::Trail { settings, cuts })
             }
-            Self::Blur(BlurArgs { common, shutter, fps, speed, curve, motion, quality }) => {
+            Self::Blur(BlurArgs {
+                common,
+                shutter,
+                fps,
+                speed,
+                curve,
+                motion,
+                quality,
+                vectors,
+                depth,
+                vector_scale,
+                vector_y,
+            }) => {
                 let settings = BlurSettings {
                     shutter: shutter.unwrap_or_default(),
                     curve: curve.unwrap_or_default(),
@@ -30,7 +42,9 @@ impl Command {
                     cuts: common.cuts.unwrap_or_default(),
                     fps: None,
                 };
-                common.resolve(Effect::Blur { settings, rate: fps.unwrap_or_default() })
+                let (scale, y) = (vector_scale.unwrap_or_default(), vector_y.unwrap_or_default());
+                let (job, quiet) = common.resolve(Effect::Blur { settings, rate: fps.unwrap_or_default() });
+                (Job { passes: RenderPasses { vectors, depth, scale, y }, ..job }, quiet)
             }
             Self::Sample(writing) => {
                 let none = TrailSettings { amount: Amount::new(0.0).expect("0 is an amount"), ..Default::default() };

@@ -1,7 +1,9 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use slowshutter::{BlurSettings, Cuts, FrameRate, Point, Radial, Time, TrailSettings, Transfer};
+use slowshutter::{
+    BlurSettings, Cuts, FrameRate, Point, Radial, SharpZone, Time, TrailSettings, Transfer, VectorScale, YAxis,
+};
 
 /// One effect on one source, written to one output.
 #[derive(Clone, Debug)]
@@ -22,6 +24,8 @@ pub struct Job {
     pub start: Option<Time>,
     /// Only output frames that start before this source time are made.
     pub end: Option<Time>,
+    /// Where rendered frames keep their velocity and depth.
+    pub passes: RenderPasses,
     /// How video is encoded.
     pub encoding: Encoding,
     /// Whether an existing output may be replaced.
@@ -56,6 +60,28 @@ pub enum Effect {
         /// The output's rate.
         rate: Rate,
     },
+}
+
+/// Where rendered frames keep their velocity and depth. The default finds Blender's passes.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct RenderPasses {
+    /// Two channels are the way to the next frame. Four are Blender's: to the previous frame, and from the next.
+    pub vectors: Option<PassSource>,
+    /// The distance from the camera.
+    pub depth: Option<PassSource>,
+    /// What turns the vectors into pixels.
+    pub scale: VectorScale,
+    /// Which way their y points.
+    pub y: YAxis,
+}
+
+/// Some channels of an EXR file.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct PassSource {
+    /// Another file or numbered sequence than the input.
+    pub file: Option<PathBuf>,
+    /// A pass's name, or each channel's. Without any, they are looked for.
+    pub channels: Vec<String>,
 }
 
 /// The frame rate of blurred output.
@@ -118,10 +144,20 @@ impl Job {
             transfer: None,
             start: None,
             end: None,
+            passes: RenderPasses::default(),
             encoding: Encoding::default(),
             overwrite: false,
             threads: None,
         }
+    }
+
+    pub(crate) fn sharp_zone(&self) -> crate::Result<SharpZone> {
+        Ok(match &self.sharp {
+            None => SharpZone::None,
+            Some(Sharp::Radial(radial)) => SharpZone::Radial(*radial),
+            Some(Sharp::Subject(point)) => SharpZone::Radial(Radial::around(*point)),
+            Some(Sharp::Mask(path)) => SharpZone::Mask(crate::picture::load_mask(path)?),
+        })
     }
 
     pub(crate) fn thread_count(&self) -> usize {

@@ -15,11 +15,12 @@ mod output;
 mod pattern;
 mod picture;
 mod pipeline;
+mod render;
 mod timing;
 mod workers;
 
 pub use error::{Error, ErrorKind};
-pub use job::{Effect, Encoding, Input, Job, Observer, Rate, Sharp};
+pub use job::{Effect, Encoding, Input, Job, Observer, PassSource, Rate, RenderPasses, Sharp};
 pub use slowshutter;
 
 type Result<T> = std::result::Result<T, Error>;

@@ -12,8 +12,8 @@ use crate::clip::Clip;
 use crate::effect::{self, Outlet, Running};
 use crate::input::{self, Damage, Event, Source};
 use crate::output::{Sink, Staging, Target};
-use crate::timing::Timing;
-use crate::{Error, ErrorKind, Job, Observer, Result, av, error};
+use crate::timing::{Timing, nothing_in_range};
+use crate::{Error, ErrorKind, Job, Observer, Result, av, error, render};
 
 enum Read {
     Event(Event),
@@ -32,13 +32,16 @@ impl Job {
         av::init();
         let target = Target::of(self)?;
         let mut source = input::open(self, observer)?;
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.thread_count()).build();
+        let pool = pool.map_err(|why| Error::new(ErrorKind::Failed, format!("cannot start threads: {why}")))?;
         let clip = source.clip().clone();
+        if let Some(settings) = render::settings(self, &clip, observer)? {
+            return pool.install(move || render::run(self, settings, &target, &*source, observer));
+        }
         let timing = Timing::new(self, &clip, target.needs_even_times(), observer)?;
         let staging = Staging::new(self, &target, &clip, timing)?;
         let mut effect = effect::start(self, timing, &mut *source)?;
         let sink = target.create(self, &staging, &*source, timing, observer)?;
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.thread_count()).build();
-        let pool = pool.map_err(|why| Error::new(ErrorKind::Failed, format!("cannot start threads: {why}")))?;
 
         let stop = Arc::new(OnceLock::new());
         let events = start_reading(source, stop.clone());
@@ -115,7 +118,6 @@ impl Stage<'_> {
         stop: &OnceLock<Time>,
     ) -> Result<Option<Damage>> {
         let window = self.timing.window;
-        let total = self.clip.duration.map(|duration| (duration.min(window.end) - window.start).as_secs_f64());
         let mut reached = Time::ZERO;
         let damage = loop {
             if self.observer.is_cancelled() {
@@ -133,7 +135,7 @@ impl Stage<'_> {
                     Read::Event(Event::Picture(picture)) => {
                         reached = picture.span.end;
                         effect.push(Some(picture), &mut self)?;
-                        self.observer.progress((reached - window.start).as_secs_f64().max(0.0), total);
+                        self.timing.report(reached, self.clip, self.observer);
                         if effect.is_done() {
                             stop.get_or_init(|| {
                                 self.timing.until.map_or(window.end, |until| self.timing.speed.source(until))
@@ -145,11 +147,7 @@ impl Stage<'_> {
         };
         effect.push(None, &mut self)?;
         if self.sent == 0 {
-            let lasts = self.clip.duration.unwrap_or(reached).as_secs_f64();
-            return Err(Error::reading(
-                &self.clip.path,
-                format!("no frame starts between --start and --end; it lasts {lasts:.2} s"),
-            ));
+            return Err(nothing_in_range(self.clip, self.clip.duration.unwrap_or(reached)));
         }
         self.pass(Write::Finish)?;
         // The reader runs ahead, and may have met damage that lies past what was asked for.

@@ -50,8 +50,19 @@ impl Timing {
         Ok(Self { fps, rate, speed, window, skipped: job.start.map(on_grid), until: job.end.map(on_grid) })
     }
 
+    /// Tells the observer that the job has `reached` this source time.
+    pub fn report(&self, reached: Time, clip: &Clip, observer: &dyn Observer) {
+        let done = |time: Time| (time.min(self.window.end) - self.window.start).as_secs_f64().max(0.0);
+        observer.progress(done(reached), clip.duration.map(done));
+    }
+
     /// The numbers of the evenly timed frames that show what is `shown`: none, one or several.
     pub fn slots(&self, shown: Span) -> std::ops::Range<i64> {
         shown.start.ticks(self.rate)..shown.end.ticks(self.rate)
     }
+}
+
+pub(crate) fn nothing_in_range(clip: &Clip, lasts: Time) -> Error {
+    let lasts = lasts.as_secs_f64();
+    Error::reading(&clip.path, format!("no frame starts between --start and --end; it lasts {lasts:.2} s"))
 }

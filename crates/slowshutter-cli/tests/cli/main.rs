@@ -5,6 +5,7 @@ mod colour;
 mod geometry;
 mod looks;
 mod refusals;
+mod rendered;
 mod safety;
 mod sequences;
 mod streams;

@@ -18,6 +18,7 @@ use ffmpeg::Packet;
 use slowshutter::{Frame, Span};
 
 use self::container::Container;
+pub(crate) use self::sequence::Names;
 pub(crate) use self::staging::Staging;
 use crate::error::{is_pipe, name};
 use crate::input::Source;

@@ -45,17 +45,46 @@ impl Numbering {
     }
 }
 
-pub(super) struct Sequence<'a> {
+/// The staged file of each output picture.
+pub(crate) struct Names<'a> {
     path: &'a Path,
-    kind: Kind,
     pattern: Option<Pattern>,
     /// The staged name of a single picture, and the staging folder's for the others.
     file: PathBuf,
     numbering: Numbering,
+    count: u64,
+}
+
+impl<'a> Names<'a> {
+    pub fn new(job: &'a Job, pattern: Option<Pattern>, staging: &Staging, clip: &Clip, timing: Timing) -> Result<Self> {
+        let played =
+            clip.duration.map(|duration| timing.speed.played(duration.min(timing.window.end) - timing.window.start));
+        if pattern.is_none() && played.is_some_and(|played| played.ticks(timing.rate) > 2) {
+            return Err(needs_a_number(&job.output));
+        }
+        Ok(Self { path: &job.output, pattern, file: staging.file(), numbering: Numbering::new(clip, timing), count: 0 })
+    }
+
+    /// The files that show what is `shown`: none, one or several.
+    pub fn take(&mut self, shown: Span) -> Result<Vec<PathBuf>> {
+        let files = self.numbering.timing.slots(shown).map(|slot| {
+            self.count += 1;
+            match &self.pattern {
+                Some(pattern) => Ok(self.file.with_file_name(pattern.name(self.numbering.number(slot)))),
+                None if self.count == 1 => Ok(self.file.clone()),
+                None => Err(needs_a_number(self.path)),
+            }
+        });
+        files.collect()
+    }
+}
+
+pub(super) struct Sequence<'a> {
+    kind: Kind,
+    names: Names<'a>,
     icc: Option<Arc<[u8]>>,
     adapter: Adapter<'a>,
     saving: Workers<Result<()>>,
-    count: u64,
 }
 
 fn needs_a_number(path: &Path) -> Error {
@@ -76,11 +105,7 @@ impl<'a> Sequence<'a> {
         observer: &'a dyn Observer,
     ) -> Result<Self> {
         let (path, format) = (&*job.output, kind.format_for(clip.format));
-        let played =
-            clip.duration.map(|duration| timing.speed.played(duration.min(timing.window.end) - timing.window.start));
-        if pattern.is_none() && played.is_some_and(|played| played.ticks(timing.rate) > 2) {
-            return Err(needs_a_number(path));
-        }
+        let names = Names::new(job, pattern, staging, clip, timing)?;
         if clip.aspect.0 > 0 && clip.aspect.0 != clip.aspect.1 {
             observer.note(&format!("pictures cannot say that their pixels are {}:{}", clip.aspect.0, clip.aspect.1));
         }
@@ -91,15 +116,11 @@ impl<'a> Sequence<'a> {
             ));
         }
         Ok(Self {
-            path,
             kind,
-            pattern,
-            file: staging.file(),
-            numbering: Numbering::new(clip, timing),
+            names,
             icc: clip.colour.icc.as_deref().map(Arc::from),
             adapter: Adapter::new(path, clip, format, observer)?,
             saving: Workers::new(job.thread_count().min(8)),
-            count: 0,
         })
     }
 }
@@ -107,18 +128,12 @@ impl<'a> Sequence<'a> {
 impl Sink for Sequence<'_> {
     fn picture(&mut self, frame: &Frame, shown: Span) -> Result<()> {
         let frame = Arc::new(self.adapter.adapt(frame)?.to_buf());
-        for slot in self.numbering.timing.slots(shown) {
-            let file = match &self.pattern {
-                Some(pattern) => self.file.with_file_name(pattern.name(self.numbering.number(slot))),
-                None if self.count == 0 => self.file.clone(),
-                None => return Err(needs_a_number(self.path)),
-            };
+        for file in self.names.take(shown)? {
             if self.saving.is_full() {
                 self.saving.finish_one().transpose()?;
             }
-            let (kind, frame, icc, path) = (self.kind, frame.clone(), self.icc.clone(), self.path.to_owned());
+            let (kind, frame, icc, path) = (self.kind, frame.clone(), self.icc.clone(), self.names.path.to_owned());
             self.saving.start(move || kind.save(&file, &frame.view(), icc.as_deref()).writing(&path));
-            self.count += 1;
         }
         Ok(())
     }

@@ -1,6 +1,7 @@
 //! Single pictures in files.
 
-mod openexr;
+pub(crate) mod exr_file;
+pub(crate) mod openexr;
 mod raster;
 
 use std::path::Path;

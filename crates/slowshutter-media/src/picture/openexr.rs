@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use exr::meta::MetaData;
 use exr::meta::header::Header as Part;
-use exr::prelude::{Encoding, Image, ReadChannels, ReadLayers, SpecificChannels, Vec2, WritableImage};
-use slowshutter::{Alpha, Format, Frame, FrameBuf, Layout, check_size};
+use exr::prelude::{Encoding, Image, SpecificChannels, Vec2, WritableImage};
+use slowshutter::{Alpha, Format, Frame, FrameBuf, Layout};
 
 use super::Header;
+use super::exr_file::{ChannelId, ExrFile, Window, read_headers};
 use crate::error::Context;
 use crate::{Error, Result};
 
@@ -36,7 +36,8 @@ fn find_picture(path: &Path, parts: &[Part]) -> Result<(usize, Vec<usize>)> {
     Ok((part, places))
 }
 
-fn format(channels: usize) -> Format {
+/// The format of [`planes`].
+pub(crate) fn format(channels: usize) -> Format {
     Format {
         layout: Layout::PlanarRgb,
         alpha: if channels > 3 { Alpha::Premultiplied } else { Alpha::None },
@@ -45,10 +46,7 @@ fn format(channels: usize) -> Format {
 }
 
 pub(super) fn inspect(path: &Path) -> Result<Header> {
-    let parts = MetaData::read_from_file(path, false).reading(path)?.headers;
-    for part in &parts {
-        check_size(part.layer_size.0, part.layer_size.1).reading(path)?;
-    }
+    let parts = read_headers(path)?;
     let (part, places) = find_picture(path, &parts)?;
     Ok(Header {
         size: parts[part].shared_attributes.display_window.size.into(),
@@ -57,26 +55,19 @@ pub(super) fn inspect(path: &Path) -> Result<Header> {
     })
 }
 
+/// One channel after another, within `window`.
+pub(crate) fn planes(file: &ExrFile, channels: &[ChannelId], window: Window) -> Vec<f32> {
+    let mut values = vec![0.0; channels.len() * window.size.area()];
+    channels.iter().zip(values.chunks_mut(window.size.area())).for_each(|(own, plane)| file.get(*own, window, plane));
+    values
+}
+
 pub(super) fn load(path: &Path) -> Result<FrameBuf> {
-    let (part, places) = find_picture(path, &MetaData::read_from_file(path, false).reading(path)?.headers)?;
-    let reader =
-        exr::prelude::read().no_deep_data().largest_resolution_level().all_channels().all_layers().all_attributes();
-    let image = reader.from_file(path).reading(path)?;
-    let (layer, window) = (&image.layer_data[part], image.attributes.display_window);
-    let mut frame = FrameBuf::zeroed(window.size.0, window.size.1, format(places.len())).reading(path)?;
-    let corner = layer.attributes.layer_position - window.position;
-    for (plane, place) in places.into_iter().enumerate() {
-        let values: Vec<f32> = layer.channel_data.list[place].sample_data.values_as_f32().collect();
-        for (y, row) in
-            (corner.1..).zip(values.chunks(layer.size.0)).filter(|(y, _)| (0..window.size.1 as i32).contains(y))
-        {
-            let shown = frame.row_mut(plane, y as usize).as_chunks_mut().0.iter_mut().skip(corner.0.max(0) as usize);
-            shown
-                .zip(row.iter().skip(-corner.0.min(0) as usize))
-                .for_each(|(bytes, value)| *bytes = value.to_ne_bytes());
-        }
-    }
-    Ok(frame)
+    let file = ExrFile::read(path)?;
+    let ((part, places), window) = (find_picture(path, &file.headers)?, file.display_window());
+    let values = planes(&file, &places.iter().map(|place| (part, *place)).collect::<Vec<_>>(), window);
+    let frame = Frame::packed(window.size.0, window.size.1, format(places.len()), bytemuck::cast_slice(&values));
+    Ok(frame.reading(path)?.to_buf())
 }
 
 /// Writes packed float RGB or RGBA.

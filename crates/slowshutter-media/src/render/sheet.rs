@@ -1,0 +1,98 @@
+//! A layer's colour passes as frames for the library, and back.
+
+use slowshutter::{Frame, FrameMut};
+
+use super::layers::Pass;
+use crate::Result;
+use crate::picture::exr_file::{ExrFile, Window, overlap};
+use crate::picture::openexr;
+
+/// Planar floats on one canvas, for each pass.
+pub(super) struct Sheet {
+    canvas: Window,
+    passes: Vec<Vec<f32>>,
+}
+
+/// Each light pass, with the colour pass that compositing multiplies it by.
+///
+/// The blur of a product is not the product of the blurs. So the product is blurred, and divided again afterwards.
+fn products(passes: &[Pass]) -> impl Iterator<Item = [usize; 2]> {
+    let factor = |pass: &Pass| pass.factor().and_then(|name| passes.iter().position(|other| other.name == name));
+    passes.iter().enumerate().filter_map(move |(light, pass)| Some([light, factor(pass)?]))
+}
+
+impl Sheet {
+    pub fn read(file: &ExrFile, passes: &[Pass], canvas: Window) -> Self {
+        let read = |pass: &Pass| openexr::planes(file, &pass.colour().unwrap_or_default(), canvas);
+        let mut sheet = Self { canvas, passes: passes.iter().map(read).collect() };
+        sheet.combine(passes, |light, colour| light * colour);
+        sheet
+    }
+
+    fn combine(&mut self, passes: &[Pass], rule: impl Fn(f32, f32) -> f32) {
+        for pair in products(passes) {
+            let [light, colour] = self.passes.get_disjoint_mut(pair).expect("their names differ");
+            let pairs = light.iter_mut().zip(colour).take(3 * self.canvas.size.area());
+            pairs.for_each(|(light, colour)| *light = rule(*light, *colour));
+        }
+    }
+
+    pub fn blank(&self) -> Self {
+        Self { canvas: self.canvas, passes: self.passes.iter().map(|pass| vec![0.0; pass.len()]).collect() }
+    }
+
+    pub fn frames(&self) -> Result<Vec<Frame<'_>>> {
+        let size = self.canvas.size;
+        let frames = self.passes.iter().map(|pass| {
+            Frame::packed(size.0, size.1, openexr::format(pass.len() / size.area()), bytemuck::cast_slice(pass))
+        });
+        Ok(frames.collect::<std::result::Result<_, _>>()?)
+    }
+
+    pub fn frames_mut(&mut self) -> Result<Vec<FrameMut<'_>>> {
+        let size = self.canvas.size;
+        let frames = self.passes.iter_mut().map(|pass| {
+            FrameMut::packed(size.0, size.1, openexr::format(pass.len() / size.area()), bytemuck::cast_slice_mut(pass))
+        });
+        Ok(frames.collect::<std::result::Result<_, _>>()?)
+    }
+
+    /// The first pass, as far as it lies in `window`.
+    pub fn picture(&self, window: Window) -> Self {
+        let planes = self.passes[0].chunks(self.canvas.size.area());
+        let mut picture = vec![0.0; planes.len() * window.size.area()];
+        for (own, plane) in planes.zip(picture.chunks_mut(window.size.area())) {
+            for (y, row) in plane.chunks_mut(window.size.0).enumerate() {
+                if let Some((y, to, from)) = overlap(window, y, self.canvas) {
+                    row[to].copy_from_slice(&own[y * self.canvas.size.0..][from]);
+                }
+            }
+        }
+        Self { canvas: window, passes: vec![picture] }
+    }
+
+    /// The smallest window that holds all the light of one pass.
+    fn lit(&self, pass: usize) -> Option<Window> {
+        let (corner, size) = (self.canvas.position, self.canvas.size);
+        let rows = self.passes[pass].chunks(size.0).enumerate().filter_map(|(n, row)| {
+            let (first, last) =
+                (row.iter().position(|value| *value != 0.0)?, row.iter().rposition(|value| *value != 0.0)?);
+            Some(Window::new((corner.0 + first as i32, corner.1 + (n % size.1) as i32), (last + 1 - first, 1)))
+        });
+        rows.reduce(crate::picture::exr_file::union)
+    }
+
+    pub fn write(mut self, file: &mut ExrFile, passes: &[Pass]) {
+        self.combine(passes, |product, colour| if colour.abs() > 1e-6 { product / colour } else { 0.0 });
+        for (n, pass) in passes.iter().enumerate() {
+            let channels = pass.colour().unwrap_or_default();
+            for (channel, values) in channels.into_iter().zip(self.passes[n].chunks(self.canvas.size.area())) {
+                if let Some(lit) = (file.headers[channel.0].data_window() != self.canvas).then(|| self.lit(n)).flatten()
+                {
+                    file.grow(channel.0, lit);
+                }
+                file.set(channel, self.canvas, values);
+            }
+        }
+    }
+}

@@ -1,0 +1,182 @@
+//! One rendered frame, read from its files and sorted into view layers.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use slowshutter::{AsFrame, Channel, Format, Vectors, YAxis};
+
+use super::layers::{Pass, Passes};
+use crate::picture::exr_file::{ChannelId, ExrFile, Window, union};
+use crate::picture::{self, Kind};
+use crate::{Error, RenderPasses, Result};
+
+/// The files of one frame.
+#[derive(Clone)]
+pub(super) struct Files {
+    pub colour: PathBuf,
+    pub vectors: Option<PathBuf>,
+    pub depth: Option<PathBuf>,
+}
+
+pub(super) enum Colour {
+    Layered(Arc<ExrFile>),
+    /// A PNG or the like, whose vectors are in another file.
+    Plain(Arc<dyn AsFrame>),
+}
+
+/// Colour passes, and the vectors that move them.
+pub(super) struct Layer {
+    /// The finished picture is first.
+    pub passes: Vec<Pass>,
+    vectors: (Arc<ExrFile>, Vec<ChannelId>),
+    depth: Option<(Arc<ExrFile>, ChannelId)>,
+}
+
+pub(super) struct Shot {
+    pub path: PathBuf,
+    pub colour: Colour,
+    /// The layer with the finished picture is first.
+    pub layers: Vec<Layer>,
+    pub display: Window,
+    /// What the user should know about it.
+    pub notes: Vec<String>,
+}
+
+impl Shot {
+    /// `format` is that of the clip's pictures.
+    pub fn read(files: &Files, wanted: &RenderPasses, format: Format) -> Result<Self> {
+        let path = &*files.colour;
+        let (colour, display, own) = if Kind::of(path) == Some(Kind::Exr) {
+            let file = Arc::new(ExrFile::read(path)?);
+            (Colour::Layered(file.clone()), file.display_window(), Some(file))
+        } else {
+            let picture = picture::load(path, format)?;
+            (Colour::Plain(picture.clone()), Window::from_dimensions(picture.as_frame().size()), None)
+        };
+        let open = |other: &Path| {
+            let file = ExrFile::read(other)?;
+            let (size, own) = (file.display_window().size, display.size);
+            if size == own {
+                return Ok(Arc::new(file));
+            }
+            Err(Error::reading(
+                other,
+                format!("it is {}x{}, but {} is {}x{}", size.0, size.1, path.display(), own.0, own.1),
+            ))
+        };
+        let no_passes = || Error::reading(path, "only EXR files hold passes").hint("name their file with --vectors");
+        let vectors = files.vectors.as_deref().map(open).transpose()?.or(own.clone()).ok_or_else(no_passes)?;
+        let vector_passes = Passes::of(files.vectors.as_deref().unwrap_or(path), &vectors.headers);
+        let passes = Passes::of(path, own.as_ref().map_or(&[], |own| &own.headers));
+        let named_depth = match &wanted.depth {
+            None => None,
+            Some(depth) => {
+                let file = files.depth.as_deref().map(open).transpose()?.or(own.clone()).unwrap_or(vectors.clone());
+                let passes = Passes::of(files.depth.as_deref().unwrap_or(path), &file.headers);
+                Some((file, passes.named_depth(depth.channels.first())?))
+            }
+        };
+        let layer = |channels, beside: Option<&Pass>| {
+            let found = vector_passes.depth(beside).map(|depth| (vectors.clone(), depth));
+            let depth = named_depth.clone().or(found).or_else(|| own.clone().zip(passes.depth(beside)));
+            Layer { passes: Vec::new(), vectors: (vectors.clone(), channels), depth }
+        };
+
+        let blenders: Vec<_> =
+            passes.all.iter().filter(|pass| wanted.vectors.is_none() && pass.is_blenders_vectors()).collect();
+        let mut layers = match &wanted.vectors {
+            Some(named) => vec![layer(vector_passes.named_vectors(&named.channels)?, None)],
+            None if blenders.is_empty() => return Err(super::no_vectors(&passes)),
+            None => {
+                let channels = |pass: &Pass| passes.named_vectors(std::slice::from_ref(&pass.name));
+                blenders.iter().map(|pass| Ok(layer(channels(pass)?, Some(pass)))).collect::<Result<_>>()?
+            }
+        };
+        let mut notes = Vec::new();
+        let holds_motion = |pass: &Pass| {
+            files.vectors.is_none() && pass.colour().is_some_and(|colour| colour.contains(&layers[0].vectors.1[0]))
+        };
+        let mut colours: Vec<_> =
+            passes.all.iter().filter(|pass| pass.colour().is_some() && !holds_motion(pass)).collect();
+        colours.sort_by_key(|pass| pass.rank());
+        for pass in &colours {
+            let is_shared = blenders.is_empty() || pass.rank() < 2 || !pass.name.contains('.');
+            match blenders.iter().position(|vectors| pass.is_beside(vectors)) {
+                Some(n) => layers[n].passes.push((*pass).clone()),
+                None if is_shared => {
+                    layers[0].passes.push((*pass).clone());
+                    notes.extend((layers.len() > 1).then(|| format!("{} is moved by {}", pass.name, blenders[0].name)));
+                }
+                None => notes.push(format!("{} stays sharp: its view layer has no Vector pass", pass.name)),
+            }
+        }
+        if own.is_some() {
+            layers.retain(|layer| !layer.passes.is_empty());
+            layers.sort_by_key(|layer| layer.passes[0].rank());
+        }
+        if layers.is_empty() {
+            return Err(passes.lacks("colour pass that goes with its vectors"));
+        } else if layers.iter().any(|layer| layer.depth.is_none()) {
+            notes.push(
+                "there is no depth pass, so the faster of two things is taken to be in front; see --depth".to_owned(),
+            );
+        }
+        Ok(Self { path: path.to_owned(), colour, layers, display, notes })
+    }
+
+    /// Where a layer is blurred: its data window, or the whole frame where that window was cropped to fit an object,
+    /// whose streaks must be able to leave it.
+    pub fn canvas(&self, layer: &Layer) -> Window {
+        let Colour::Layered(file) = &self.colour else { return self.display };
+        let colours = layer.passes.iter().flat_map(Pass::colour).collect::<Vec<_>>();
+        let data = colours.iter().map(|own| file.headers[own[0].0].data_window()).reduce(union).unwrap_or(self.display);
+        let whole = union(data, self.display);
+        if whole == data {
+            return data;
+        }
+        let mut cover = vec![0.0; data.size.area()];
+        file.get(*colours[0].get(3).unwrap_or(&colours[0][1]), data, &mut cover);
+        let (width, height) = (data.size.0, data.size.1);
+        let rim = (0..width).flat_map(|x| [x, (height - 1) * width + x]);
+        let rim = rim.chain((0..height).flat_map(|y| [y * width, y * width + width - 1]));
+        if rim.filter(|at| cover[*at] == 0.0).count() > (width + height) / 2 { whole } else { data }
+    }
+}
+
+/// A layer's vectors and depth on a canvas.
+pub(super) struct Motion {
+    size: (usize, usize),
+    vectors: Vec<Vec<f32>>,
+    depth: Option<Vec<f32>>,
+}
+
+impl Motion {
+    pub fn read(layer: &Layer, canvas: Window) -> Self {
+        let read = |file: &ExrFile, channel| {
+            let mut values = vec![0.0; canvas.size.area()];
+            file.get(channel, canvas, &mut values);
+            values
+        };
+        let vectors = layer.vectors.1.iter().map(|channel| read(&layer.vectors.0, *channel)).collect();
+        Self { size: canvas.size.into(), vectors, depth: layer.depth.as_ref().map(|(file, depth)| read(file, *depth)) }
+    }
+
+    pub fn is_still(&self) -> bool {
+        self.vectors.iter().flatten().all(|value| *value == 0.0)
+    }
+
+    pub fn vectors(&self, wanted: &RenderPasses) -> Result<Vectors<'_>> {
+        let [across, down] = wanted.scale.get();
+        let down = if wanted.y == YAxis::Up { -down } else { down };
+        let channel = |values| Channel::strided(values, 1, self.size.0);
+        let way = |x, y, sign: f32| [channel(x).scaled(sign * across), channel(y).scaled(sign * down)];
+        let still = Vectors::new(self.size.0, self.size.1);
+        let moving = match &self.vectors[..] {
+            // Blender's are the way to the previous frame, and the way from the next.
+            [x, y, z, w] => still.with_previous(way(x, y, 1.0))?.with_next(way(z, w, -1.0))?,
+            [x, y] => still.with_next(way(x, y, 1.0))?,
+            _ => return Err(Error::usage("--vectors takes a pass, or two or four channels")),
+        };
+        Ok(self.depth.as_ref().map_or(Ok(moving), |depth| moving.with_depth(channel(depth)))?)
+    }
+}
