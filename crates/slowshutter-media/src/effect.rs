@@ -50,6 +50,7 @@ pub(crate) fn start(job: &Job, timing: Timing, source: &mut dyn Source) -> Resul
             };
             (Box::new(trails), lead + for_cuts(*cuts), 1.0)
         }
+        Effect::Still(_) => unreachable!("a still has a loop of its own"),
         Effect::Blur { settings, .. } => {
             let planner = Planner::for_window(BlurSettings { fps: timing.fps, ..settings.clone() }, Time::ZERO, window);
             let mut lookout = Lookout::new(&planner);
