@@ -8,7 +8,7 @@ use clap::{Parser, Subcommand};
 use slowshutter_media::slowshutter::*;
 use slowshutter_media::{PassSource, Rate, Sharp};
 
-/// Camera-true motion blur and trails for video.
+/// Camera-true motion blur and trails for video, and long exposures without a tripod.
 #[derive(Parser)]
 #[command(
     name = "slowshutter",
@@ -18,7 +18,8 @@ use slowshutter_media::{PassSource, Rate, Sharp};
 Examples:
   slowshutter sample -o sample.mp4
   slowshutter trail sample.mp4 -o trail.mp4 --sharp radial
-  slowshutter blur gameplay_240fps.mp4 -o smooth.mp4 --fps 60 --shutter 180"
+  slowshutter blur gameplay_240fps.mp4 -o smooth.mp4 --fps 60 --shutter 180
+  slowshutter still clip.mp4 -o photo.jpg --align"
 )]
 pub struct Args {
     #[command(subcommand)]
@@ -47,6 +48,18 @@ Examples:
   slowshutter blur render.%04d.exr -o blurred.%04d.exr"
     )]
     Blur(BlurArgs),
+    /// Make one long-exposure photograph from a video or many photos
+    #[command(
+        allow_negative_numbers = true,
+        mut_arg("input", |arg| arg.index(1).help("A video, - for Y4M, or photos: files, a folder or a pattern")),
+        mut_arg("output", |arg| arg.help(".jpg .png .tif .exr, or a video to show the exposure building up")),
+        mut_arg("cuts", |arg| arg.hide(true)),
+        after_help = "\
+Examples:
+  slowshutter still clip.mp4 -o photo.jpg --align
+  slowshutter still night -o stars.tif --blend lighten --comet --dark darks"
+    )]
+    Still(StillArgs),
     /// Write a short clip to try things on
     Sample(Writing),
 }
@@ -103,6 +116,36 @@ pub struct BlurArgs {
     /// Whether their y points up or down [default: up]
     #[arg(long, value_name = "WAY", help_heading = "Rendered frames")]
     pub vector_y: Option<YAxis>,
+}
+
+#[derive(clap::Args)]
+pub struct StillArgs {
+    #[command(flatten)]
+    pub common: Common,
+    /// More photos
+    #[arg(value_name = "IN", index = 2, help_heading = None)]
+    pub more: Vec<PathBuf>,
+    /// mean, lighten or median [default: mean; lighten for lights in the dark]
+    #[arg(long, help_heading = "Look")]
+    pub blend: Option<StillBlend>,
+    /// Fade the older end of light trails
+    #[arg(long, help_heading = "Look")]
+    pub comet: bool,
+    /// box, triangle, gaussian, rear-curtain, or weights like 1,2,4 [default: box]
+    #[arg(long, help_heading = "Look")]
+    pub curve: Option<Curve>,
+    /// fill or keep the gaps between frames [default: fill]
+    #[arg(long, help_heading = "Look")]
+    pub gaps: Option<Gaps>,
+    /// Take out hand shake
+    #[arg(long, help_heading = "Look")]
+    pub align: bool,
+    /// Pan with the subject at this point of the first frame, each from 0 to 1
+    #[arg(long, value_name = "X,Y", conflicts_with = "align", help_heading = "Look")]
+    pub follow: Option<Point>,
+    /// Subtract these photos, taken with the cap on
+    #[arg(long, value_name = "FILES", num_args = 1.., help_heading = "Source")]
+    pub dark: Vec<PathBuf>,
 }
 
 #[derive(clap::Args)]

@@ -1,9 +1,10 @@
 //! From what the user typed to a job.
 
-use slowshutter_media::slowshutter::{Amount, BlurSettings, Cuts, TrailSettings};
-use slowshutter_media::{Effect, Encoding, Input, Job, RenderPasses};
+use clap::{CommandFactory, error::ErrorKind};
+use slowshutter_media::slowshutter::{Amount, BlurSettings, Cuts, StillBlend, StillSettings, TrailSettings};
+use slowshutter_media::{Effect, Encoding, Input, Job, Lock, RenderPasses, Still};
 
-use crate::args::{BlurArgs, Command, Common, TrailArgs, Writing};
+use crate::args::{Args, BlurArgs, Command, Common, StillArgs, TrailArgs, Writing};
 
 impl Command {
     /// The job, and whether to be quiet about it.
@@ -45,6 +46,20 @@ impl Command {
                 let (scale, y) = (vector_scale.unwrap_or_default(), vector_y.unwrap_or_default());
                 let (job, quiet) = common.resolve(Effect::Blur { settings, rate: fps.unwrap_or_default() });
                 (Job { passes: RenderPasses { vectors, depth, scale, y }, ..job }, quiet)
+            }
+            Self::Still(StillArgs { common, more, blend, comet, curve, gaps, align, follow, dark }) => {
+                if common.cuts == Some(Cuts::Detect) {
+                    let why = "a still does not stop at scene cuts; choose the scene with --start and --end";
+                    Args::command().error(ErrorKind::ArgumentConflict, why).exit();
+                }
+                let blend = blend.or(comet.then_some(StillBlend::Lighten));
+                let (curve, light) = (curve.unwrap_or_default(), common.light.unwrap_or_default());
+                let settings = StillSettings { blend: blend.unwrap_or_default(), curve, comet, light };
+                let lock = follow.map(Lock::Subject).or(align.then_some(Lock::Ground));
+                let photos = (!more.is_empty()).then(|| Input::Photos([vec![common.input.clone()], more].concat()));
+                let still = Still { settings, chooses_blend: blend.is_none(), gaps, lock, darks: dark };
+                let (job, quiet) = common.resolve(Effect::Still(still));
+                (Job { input: photos.unwrap_or(job.input), ..job }, quiet)
             }
             Self::Sample(writing) => {
                 let none = TrailSettings { amount: Amount::new(0.0).expect("0 is an amount"), ..Default::default() };

@@ -4,6 +4,7 @@ use ffmpeg::Rational;
 use slowshutter::{Format, FrameRate, Time};
 
 use crate::colour::Colour;
+use crate::picture::exif::Exif;
 
 /// What a source's frames are like, once they are upright and in a format that the kernels take.
 #[derive(Clone)]
@@ -15,6 +16,8 @@ pub(crate) struct Clip {
     pub size: (usize, usize),
     pub format: Format,
     pub colour: Colour,
+    /// What a picture that is made from it says of the camera.
+    pub exif: Exif,
     /// A pixel's width over its height, or 0 if unknown.
     pub aspect: Rational,
     /// The rate that it declares.
@@ -37,6 +40,7 @@ impl Clip {
             size,
             format,
             colour: Colour::of_pictures(None),
+            exif: Exif::default(),
             aspect: Rational(1, 1),
             rate,
             mean_rate: rate,

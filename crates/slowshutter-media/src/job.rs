@@ -2,7 +2,8 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use slowshutter::{
-    BlurSettings, Cuts, FrameRate, Point, Radial, SharpZone, Time, TrailSettings, Transfer, VectorScale, YAxis,
+    BlurSettings, Cuts, FrameRate, Gaps, Point, Radial, SharpZone, StillSettings, Time, TrailSettings, Transfer,
+    VectorScale, YAxis,
 };
 
 /// One effect on one source, written to one output.
@@ -39,6 +40,8 @@ pub struct Job {
 pub enum Input {
     /// A video, `-` for Y4M on standard input, a picture, a numbered sequence (`%04d`), or a folder of pictures.
     Path(PathBuf),
+    /// Photographs for [`Effect::Still`]: files, folders and patterns, put in the order in which they were taken.
+    Photos(Vec<PathBuf>),
     /// A few seconds of lamps on a fairground wheel, drawn on the spot.
     Sample,
 }
@@ -60,6 +63,32 @@ pub enum Effect {
         /// The output's rate.
         rate: Rate,
     },
+    /// One long exposure of them all. With a video or a sequence as output, it is shown building up.
+    Still(Still),
+}
+
+/// A long exposure.
+#[derive(Clone, Debug, Default)]
+pub struct Still {
+    /// Its look.
+    pub settings: StillSettings,
+    /// Whether the blend is replaced by the one that suits the scene.
+    pub chooses_blend: bool,
+    /// Without it they are filled, except in a mean of frames over 9 megapixels.
+    pub gaps: Option<Gaps>,
+    /// What the frames are aligned on.
+    pub lock: Option<Lock>,
+    /// Photographs taken with the cap on, whose mean is subtracted from every frame.
+    pub darks: Vec<PathBuf>,
+}
+
+/// What stays in one place in a long exposure.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Lock {
+    /// Whatever stands still.
+    Ground,
+    /// The thing at this point of the first frame.
+    Subject(Point),
 }
 
 /// Where rendered frames keep their velocity and depth. The default finds Blender's passes.
@@ -155,7 +184,7 @@ impl Job {
         Ok(match &self.sharp {
             None => SharpZone::None,
             Some(Sharp::Radial(radial)) => SharpZone::Radial(*radial),
-            Some(Sharp::Subject(point)) => SharpZone::Radial(Radial::around(*point)),
+            Some(Sharp::Subject(point)) => SharpZone::Subject(*point),
             Some(Sharp::Mask(path)) => SharpZone::Mask(crate::picture::load_mask(path)?),
         })
     }

@@ -16,11 +16,12 @@ mod pattern;
 mod picture;
 mod pipeline;
 mod render;
+mod still;
 mod timing;
 mod workers;
 
 pub use error::{Error, ErrorKind};
-pub use job::{Effect, Encoding, Input, Job, Observer, PassSource, Rate, RenderPasses, Sharp};
+pub use job::{Effect, Encoding, Input, Job, Lock, Observer, PassSource, Rate, RenderPasses, Sharp, Still};
 pub use slowshutter;
 
 type Result<T> = std::result::Result<T, Error>;

@@ -13,7 +13,7 @@ use crate::effect::{self, Outlet, Running};
 use crate::input::{self, Damage, Event, Source};
 use crate::output::{Sink, Staging, Target};
 use crate::timing::{Timing, nothing_in_range};
-use crate::{Error, ErrorKind, Job, Observer, Result, av, error, render};
+use crate::{Effect, Error, ErrorKind, Job, Observer, Result, av, render, still};
 
 enum Read {
     Event(Event),
@@ -31,9 +31,12 @@ impl Job {
     pub fn run(&self, observer: &dyn Observer) -> Result<()> {
         av::init();
         let target = Target::of(self)?;
-        let mut source = input::open(self, observer)?;
         let pool = rayon::ThreadPoolBuilder::new().num_threads(self.thread_count()).build();
         let pool = pool.map_err(|why| Error::new(ErrorKind::Failed, format!("cannot start threads: {why}")))?;
+        if let Effect::Still(still) = &self.effect {
+            return pool.install(|| still::run(self, still, &target, observer));
+        }
+        let mut source = input::open(self, observer)?;
         let clip = source.clip().clone();
         if let Some(settings) = render::settings(self, &clip, observer)? {
             return pool.install(move || render::run(self, settings, &target, &*source, observer));
@@ -53,13 +56,7 @@ impl Job {
             // If the writer has failed, that is why the effect could not send.
             writer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).and(worked)
         })?;
-        if observer.is_cancelled() {
-            return Err(Error::cancelled());
-        }
-        let Some(Damage { time, why }) = damage else { return staging.commit(observer) };
-        let (name, time) = (error::name(&clip.path, "standard input"), time.as_secs_f64());
-        let damaged = Error::new(ErrorKind::Damaged, format!("{name} is damaged or cut short at {time:.2} s: {why}"));
-        Err(damaged.hint(format!("all that could be decoded is in {}", staging.commit_as_partial()?)))
+        staging.conclude(&clip, damage, observer)
     }
 }
 

@@ -35,7 +35,7 @@ impl Timing {
                 };
                 (fps, settings.speed)
             }
-            Effect::Trail { .. } => (None, Speed::NORMAL),
+            Effect::Trail { .. } | Effect::Still(_) => (None, Speed::NORMAL),
         };
         let rate = fps.unwrap_or(clip.rate);
         let window =

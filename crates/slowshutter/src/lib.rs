@@ -1,5 +1,6 @@
 #![doc = include_str!("../../../docs/library.md")]
 
+mod align;
 mod blur;
 mod convert;
 mod cuts;
@@ -10,16 +11,19 @@ mod frame;
 #[cfg(feature = "image")]
 mod image_buffers;
 mod kernel;
-mod rebuild;
 mod planes;
+mod rebuild;
 mod sharp;
 mod shutter;
 pub mod simd;
+mod still;
 mod subject;
 mod trail;
 mod transfer;
+mod tune;
 mod vectors;
 
+pub use align::{Aligner, View};
 pub use blur::Blur;
 pub use convert::{Losses, convert};
 pub use cuts::SceneCuts;
@@ -29,6 +33,7 @@ pub use format::{Alpha, Chroma, Depth, Format, Layout, Matrix, Range, Yuv};
 pub use frame::{AsFrame, Frame, FrameBuf, FrameMut, Pixels};
 pub use sharp::{Mask, SharpZone};
 pub use slowshutter_model::*;
+pub use still::{Lens, Stack, Survey};
 pub use subject::Subject;
 pub use trail::Trail;
 pub use transfer::Transfer;

@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use crate::Frame;
+use crate::flow::ramp;
 use crate::kernel::lanes::*;
 use crate::kernel::{BAND_ROWS, Codec, Floats, Scratch, Tile};
 
@@ -83,11 +84,22 @@ impl Planes {
 
     /// Reads a frame through a codec that gives RGB. A NaN or infinite value becomes the one to its left.
     pub fn read(&mut self, codec: &Codec, frame: &Frame) {
+        self.read_and(codec, frame, &|_, _, _| {});
+    }
+
+    /// The same, with each tile changed by `work` on the way.
+    pub fn read_and(
+        &mut self,
+        codec: &Codec,
+        frame: &Frame,
+        work: &(impl Fn(Tile, &mut [f32], &mut [Scratch; 2]) + Sync),
+    ) {
         self.fill(frame.size(), codec.format.channels(), &|top, rows| {
-            let (mut room, mut spare) = (Scratch::new(), Scratch::new());
+            let (mut room, mut scratch) = (Scratch::new(), [Scratch::new(), Scratch::new()]);
             for tile in Tile::all(frame.width(), top..top + rows.len()) {
                 let values = codec.room(tile, &mut room);
-                codec.read(frame, tile, values, &mut spare);
+                codec.read(frame, tile, values, &mut scratch[0]);
+                work(tile, values, &mut scratch);
                 for (n, line) in values.chunks_mut(tile.pitch).enumerate() {
                     if codec.is_float() {
                         mend(line);
@@ -109,12 +121,6 @@ pub(crate) fn mend(line: &mut [f32]) {
             *value
         });
     }
-}
-
-/// Each lane's own number.
-#[inline(always)]
-pub(crate) fn lane_numbers<S: Simd>(simd: S) -> Lanes<S> {
-    Lanes::load_array(simd, [0., 1., 2., 3., 4., 5., 6., 7., 8., 9., 10., 11., 12., 13., 14., 15.])
 }
 
 pub(crate) type LaneMask<S> = <Lanes<S> as SimdBase<S>>::Mask;
@@ -160,7 +166,7 @@ impl<S: Simd> Places<S> {
     pub fn new((width, height): (usize, usize), x: Lanes<S>, y: Lanes<S>, wanted: LaneMask<S>) -> Self {
         let (x, y) = (x.max(0.0).min((width - 1) as f32), y.max(0.0).min((height - 1) as f32));
         let (left, top) = (x.floor(), y.floor());
-        Self { groups: Groups::new(left - lane_numbers(x.token()), top, wanted), fractions: [x - left, y - top] }
+        Self { groups: Groups::new(left - ramp(x.token()), top, wanted), fractions: [x - left, y - top] }
     }
 }
 

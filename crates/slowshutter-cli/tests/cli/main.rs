@@ -8,5 +8,6 @@ mod refusals;
 mod rendered;
 mod safety;
 mod sequences;
+mod stills;
 mod streams;
 mod timing;

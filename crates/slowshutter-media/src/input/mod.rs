@@ -3,6 +3,7 @@
 mod clock;
 mod conform;
 mod orientation;
+pub(crate) mod photos;
 mod reader;
 mod sample;
 mod sequence;
@@ -78,10 +79,16 @@ pub(crate) trait Source: Send {
 
 pub(crate) fn open(job: &Job, observer: &dyn Observer) -> Result<Box<dyn Source>> {
     Ok(match &job.input {
+        Input::Photos(paths) => of_photos(photos::list(paths, observer)?, job)?,
         Input::Sample => Box::new(sample::Sample::new()),
         Input::Path(path) if path.is_dir() || is_picture(path) || Pattern::of(path).is_some() => {
             Box::new(sequence::Sequence::open(path, job, observer)?)
         }
         Input::Path(path) => Box::new(video::Video::open(path, job)?),
     })
+}
+
+/// At least one photograph, in order.
+pub(crate) fn of_photos(files: Vec<std::path::PathBuf>, job: &Job) -> Result<Box<dyn Source>> {
+    Ok(Box::new(sequence::Sequence::new(files[0].clone(), (1..=files.len() as i64).collect(), files, job)?))
 }

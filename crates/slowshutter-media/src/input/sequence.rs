@@ -25,17 +25,22 @@ pub(super) struct Sequence {
     last: Option<Arc<dyn AsFrame>>,
 }
 
-/// The pictures in a folder, in natural order. Where there are several kinds, the commonest are the frames.
-fn in_folder(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
+/// What is in a folder and is not hidden.
+pub(super) fn entries(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
     let mut files = folder.read_dir()?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>()?;
-    files.retain(|file| {
-        is_picture(file) && file.file_name().is_some_and(|name| !name.as_encoded_bytes().starts_with(b"."))
-    });
-    let kinds: std::collections::BTreeSet<_> = files.iter().map(|file| extension(file)).collect();
-    let commonest = kinds.into_iter().max_by_key(|kind| files.iter().filter(|file| extension(file) == *kind).count());
-    files.retain(|file| Some(extension(file)) == commonest);
-    files.sort_by(|a, b| natord::compare(&a.to_string_lossy(), &b.to_string_lossy()));
+    files.retain(|file| file.file_name().is_some_and(|name| !name.as_encoded_bytes().starts_with(b".")));
     Ok(files)
+}
+
+/// The pictures among some files, in natural order. Where there are several kinds, the commonest are the frames.
+pub(super) fn commonest_pictures(mut files: Vec<PathBuf>) -> Vec<PathBuf> {
+    let kind = |file: &PathBuf| extension(file).replace("jpeg", "jpg").replace("tiff", "tif");
+    files.retain(|file| is_picture(file));
+    let kinds: std::collections::BTreeSet<_> = files.iter().map(kind).collect();
+    let commonest = kinds.into_iter().max_by_key(|own| files.iter().filter(|file| kind(file) == *own).count());
+    files.retain(|file| Some(kind(file)) == commonest);
+    files.sort_by(|a, b| natord::compare(&a.to_string_lossy(), &b.to_string_lossy()));
+    files
 }
 
 /// The last run of digits in a file's name.
@@ -52,7 +57,8 @@ fn list(path: &Path) -> Result<Vec<(i64, PathBuf)>> {
     let files = match Pattern::of(path).filter(|_| !path.exists()) {
         Some(pattern) => pattern.existing().reading(path)?,
         None => {
-            let files = if path.is_dir() { in_folder(path).reading(path)? } else { vec![path.to_owned()] };
+            let files =
+                if path.is_dir() { commonest_pictures(entries(path).reading(path)?) } else { vec![path.to_owned()] };
             let numbers = files.iter().map(|file| number_in(file)).collect::<Option<Vec<_>>>();
             let numbers = numbers.filter(|numbers| numbers.is_sorted_by(|a, b| a < b));
             numbers.unwrap_or_else(|| (1..=files.len() as i64).collect()).into_iter().zip(files).collect()
@@ -82,18 +88,23 @@ impl Sequence {
                 path.display()
             ));
         }
+        Self::new(path.to_owned(), numbers, files, job)
+    }
+
+    pub fn new(path: PathBuf, numbers: Vec<i64>, files: Vec<PathBuf>, job: &Job) -> Result<Self> {
         let first = picture::inspect(&files[0])?;
         let formats: Vec<_> = files.par_iter().map(|file| first.check_same_size(&files[0], file)).collect();
         let mut format =
             formats.into_iter().try_fold(first.format, |widest, format| Ok::<_, Error>(wider(widest, format?)))?;
         format.transfer = job.transfer.unwrap_or(format.transfer);
-        let even =
-            Clip::even(path.to_owned(), first.size, format, job.input_fps.unwrap_or(whole_rate(24)), files.len());
+        let even = Clip::even(path, first.size, format, job.input_fps.unwrap_or(whole_rate(24)), files.len());
         Ok(Self {
             clip: Clip { files, numbers: Some(numbers), colour: Colour::of_pictures(first.icc), ..even },
             next: 0,
             started: 0,
-            loading: Workers::new(job.thread_count().min(8)),
+            loading: Workers::new(
+                job.thread_count().min((250_000_000 / format.frame_bytes(first.size.0, first.size.1)).clamp(1, 8)),
+            ),
             wanted: Box::new(|_| true),
             last: None,
         })

@@ -94,6 +94,7 @@ impl Video {
             duration: duration
                 .map(|time| job.input_fps.map_or(time, |fps| Time::from_ticks(time.ticks(mean_rate), fps))),
             numbers: None,
+            exif: Default::default(),
         };
         let clock = Clock::new(ticks, rate, job.input_fps.is_some(), first.timestamp().unwrap_or(0));
         Ok(Self { clip, reader, clock, conform, declared_rate, showing: None, stop: None, damage: None })

@@ -20,6 +20,7 @@ use slowshutter::{Frame, Span};
 use self::container::Container;
 pub(crate) use self::sequence::Names;
 pub(crate) use self::staging::Staging;
+use crate::clip::Clip;
 use crate::error::{is_pipe, name};
 use crate::input::Source;
 use crate::pattern::{Pattern, extension};
@@ -74,6 +75,19 @@ impl Target {
 
     pub fn needs_even_times(&self) -> bool {
         !matches!(self, Self::Video(container) if !container.needs_even_times)
+    }
+
+    /// For one picture that is made from a whole clip.
+    pub fn create_photo<'a>(
+        &self,
+        job: &'a Job,
+        staging: &Staging,
+        clip: &Clip,
+        timing: Timing,
+        observer: &'a dyn Observer,
+    ) -> Result<Box<dyn Sink + 'a>> {
+        let Self::Pictures(kind, _) = self else { return Err(Error::writing(&job.output, "it is not a picture")) };
+        Ok(Box::new(sequence::Sequence::create(job, *kind, None, staging, clip, timing, observer)?))
     }
 
     pub fn create<'a>(

@@ -13,6 +13,7 @@ use crate::colour::is_standard_range;
 use crate::error::Context;
 use crate::pattern::Pattern;
 use crate::picture::Kind;
+use crate::picture::exif::Exif;
 use crate::timing::Timing;
 use crate::workers::Workers;
 use crate::{Error, ErrorKind, Job, Observer, Result};
@@ -83,6 +84,7 @@ pub(super) struct Sequence<'a> {
     kind: Kind,
     names: Names<'a>,
     icc: Option<Arc<[u8]>>,
+    exif: Exif,
     adapter: Adapter<'a>,
     saving: Workers<Result<()>>,
 }
@@ -119,6 +121,7 @@ impl<'a> Sequence<'a> {
             kind,
             names,
             icc: clip.colour.icc.as_deref().map(Arc::from),
+            exif: clip.exif.clone(),
             adapter: Adapter::new(path, clip, format, observer)?,
             saving: Workers::new(job.thread_count().min(8)),
         })
@@ -133,7 +136,8 @@ impl Sink for Sequence<'_> {
                 self.saving.finish_one().transpose()?;
             }
             let (kind, frame, icc, path) = (self.kind, frame.clone(), self.icc.clone(), self.names.path.to_owned());
-            self.saving.start(move || kind.save(&file, &frame.view(), icc.as_deref()).writing(&path));
+            let exif = self.exif.clone();
+            self.saving.start(move || kind.save(&file, &frame.view(), icc.as_deref(), &exif).writing(&path));
         }
         Ok(())
     }

@@ -8,9 +8,10 @@ use super::Target;
 use super::sequence::Numbering;
 use crate::clip::Clip;
 use crate::error::{Context, is_pipe};
+use crate::input::Damage;
 use crate::pattern::{Pattern, folder_of};
 use crate::timing::Timing;
-use crate::{Error, Job, Observer, Result, Sharp};
+use crate::{Error, ErrorKind, Job, Observer, Result, Sharp};
 
 /// A hidden folder beside the output, in which it is written. Dropping this removes whatever was not committed.
 pub(crate) struct Staging {
@@ -78,8 +79,19 @@ impl Staging {
         self.folder.as_ref().map_or_else(|| self.output.clone(), |folder| folder.path().join(name))
     }
 
+    /// Ends a job: the output gets its name, or another if the source is damaged.
+    pub fn conclude(self, clip: &Clip, damage: Option<Damage>, observer: &dyn Observer) -> Result<()> {
+        if observer.is_cancelled() {
+            return Err(Error::cancelled());
+        }
+        let Some(Damage { time, why }) = damage else { return self.commit(observer) };
+        let (name, time) = (crate::error::name(&clip.path, "standard input"), time.as_secs_f64());
+        let damaged = Error::new(ErrorKind::Damaged, format!("{name} is damaged or cut short at {time:.2} s: {why}"));
+        Err(damaged.hint(format!("all that could be decoded is in {}", self.commit_as_partial()?)))
+    }
+
     /// Gives the output its name.
-    pub fn commit(self, observer: &dyn Observer) -> Result<()> {
+    fn commit(self, observer: &dyn Observer) -> Result<()> {
         let files = self.staged()?;
         for file in &files {
             self.place(file, &self.final_name(file, ""))?;
@@ -94,7 +106,7 @@ impl Staging {
     }
 
     /// Names the output `NAME.partial.EXT`, and returns that name.
-    pub fn commit_as_partial(self) -> Result<String> {
+    fn commit_as_partial(self) -> Result<String> {
         if self.folder.is_none() {
             return Ok(crate::error::name(&self.output, "the output"));
         }

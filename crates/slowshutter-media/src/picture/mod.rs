@@ -1,5 +1,6 @@
 //! Single pictures in files.
 
+pub(crate) mod exif;
 pub(crate) mod exr_file;
 pub(crate) mod openexr;
 mod raster;
@@ -60,10 +61,16 @@ impl Kind {
         path: &Path,
         frame: &Frame,
         icc: Option<&[u8]>,
+        exif: &exif::Exif,
     ) -> std::result::Result<(), Box<dyn std::error::Error + Send + Sync>> {
         match self {
             Self::Exr => Ok(openexr::save(path, frame)?),
-            _ => Ok(raster::save(self, path, frame, icc)?),
+            Self::Tiff if !exif.is_empty() => {
+                let mut file = std::io::BufWriter::new(std::fs::File::create(path)?);
+                exif.write_tiff(&mut file, frame, icc)?;
+                Ok(std::io::Write::flush(&mut file)?)
+            }
+            _ => Ok(raster::save(self, path, frame, icc, exif.to_bytes())?),
         }
     }
 }

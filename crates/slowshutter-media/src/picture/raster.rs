@@ -43,8 +43,19 @@ pub(super) fn load(path: &Path) -> Result<FrameBuf> {
     FrameBuf::new(width, height, format, [(image.into_bytes(), format.plane_size(0, width, height).0)]).reading(path)
 }
 
-pub(super) fn save(kind: Kind, path: &Path, frame: &Frame, icc: Option<&[u8]>) -> ImageResult<()> {
-    fn encode(mut encoder: impl ImageEncoder, frame: &Frame, icc: Option<&[u8]>) -> ImageResult<()> {
+pub(super) fn save(
+    kind: Kind,
+    path: &Path,
+    frame: &Frame,
+    icc: Option<&[u8]>,
+    exif: Option<Vec<u8>>,
+) -> ImageResult<()> {
+    fn encode(
+        mut encoder: impl ImageEncoder,
+        frame: &Frame,
+        icc: Option<&[u8]>,
+        exif: Option<Vec<u8>>,
+    ) -> ImageResult<()> {
         use ColorType::*;
         let like =
             |colour: &ColorType| Format { transfer: frame.format().transfer, ..(*colour).into() } == frame.format();
@@ -53,14 +64,15 @@ pub(super) fn save(kind: Kind, path: &Path, frame: &Frame, icc: Option<&[u8]>) -
         if let Some(icc) = icc {
             encoder.set_icc_profile(icc.to_vec()).map_err(image::ImageError::Unsupported)?;
         }
+        exif.map(|exif| encoder.set_exif_metadata(exif)).transpose().map_err(image::ImageError::Unsupported)?;
         let bytes = (0..frame.height()).map(|y| frame.row(0, y)).collect::<Vec<_>>().concat();
         encoder.write_image(&bytes, frame.width() as u32, frame.height() as u32, colour.into())
     }
     let mut file = BufWriter::new(File::create(path)?);
     match kind {
-        Kind::Jpeg => encode(JpegEncoder::new_with_quality(&mut file, 95), frame, icc)?,
-        Kind::Tiff => encode(TiffEncoder::new(&mut file), frame, icc)?,
-        _ => encode(PngEncoder::new(&mut file), frame, icc)?,
+        Kind::Jpeg => encode(JpegEncoder::new_with_quality(&mut file, 95), frame, icc, exif)?,
+        Kind::Tiff => encode(TiffEncoder::new(&mut file), frame, icc, exif)?,
+        _ => encode(PngEncoder::new(&mut file), frame, icc, exif)?,
     }
     Ok(file.flush()?)
 }

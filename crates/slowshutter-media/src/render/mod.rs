@@ -118,5 +118,5 @@ pub(crate) fn run(
              since Cycles leaves the Vector pass empty while it is on",
         );
     }
-    staging.commit(observer)
+    staging.conclude(clip, None, observer)
 }

@@ -2,9 +2,10 @@
 
 use super::hidden::{Filling, Outlines};
 use super::paths::{BLOCK_ROWS, Block, DEPTH, WHOLE};
+use crate::flow::ramp;
 use crate::kernel::Floats;
 use crate::kernel::lanes::*;
-use crate::planes::{Groups, Places, Planes, cubic, lane_numbers};
+use crate::planes::{Groups, Places, Planes, cubic};
 use crate::simd::vectorized;
 
 pub(super) const WIDTH: usize = 128;
@@ -59,7 +60,7 @@ impl Patch {
                 if x1 < left - 0.5 || x0 > right + 0.5 || y1 < top - 0.5 || y0 > bottom + 0.5 {
                     continue;
                 }
-                let own = lane_numbers(simd) + block.x as f32;
+                let own = ramp(simd) + block.x as f32;
                 for y in block.y..height.min(block.y + BLOCK_ROWS) {
                     let path = &paths.values[paths.at(block.x, y)..][..WHOLE * pitch + LANES];
                     let dx = load(simd, path, 2 * pitch).mul_add(t, load(simd, path, 0)) * t;
@@ -118,7 +119,7 @@ impl Patch {
             for x in (left..width.min(left + WIDTH)).step_by(LANES) {
                 let (at, to) = ((y - top + 1) * PITCH + MARGIN + x - left, (y - top) * WIDTH + x - left);
                 let (mut dx, mut dy) = (load(simd, landed, at), load(simd, landed, ROOM + at));
-                let own = lane_numbers(simd) + x as f32;
+                let own = ramp(simd) + x as f32;
                 let inside = own.simd_lt(width as f32);
                 let mut empty = (inside & load(simd, landed, 2 * ROOM + at).simd_eq(EMPTY)).to_bitmask();
                 while empty != 0 {
@@ -135,7 +136,7 @@ impl Patch {
                             [0.0; 2]
                         }
                     };
-                    let here = lane_numbers(simd).simd_eq(lane as f32);
+                    let here = ramp(simd).simd_eq(lane as f32);
                     (dx, dy) = (here.select(splat(simd, moved[0]), dx), here.select(splat(simd, moved[1]), dy));
                 }
                 let moves = inside & (dx.abs() + dy.abs()).simd_gt(1e-3);

@@ -1,0 +1,107 @@
+//! From decoded frames to those that are stacked: darkened, aligned, and with the gaps between them filled.
+
+use std::collections::VecDeque;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use slowshutter::*;
+
+use crate::clip::Clip;
+use crate::input::{Picture, photos};
+use crate::{Observer, Result, picture};
+
+pub(super) struct Feed {
+    /// Where frames are aligned or darkened.
+    lens: Option<Lens>,
+    /// Opens the shutter for all of each frame's time, along the flow.
+    blur: Option<Blur>,
+    size: (usize, usize),
+    /// Of the frames that come out.
+    pub format: Format,
+    /// The frames inside `blur`, whose time goes on without those that are left out.
+    inside: VecDeque<(Span, View)>,
+    time: Time,
+    made: Vec<Arc<FrameBuf>>,
+}
+
+/// The mean of the dark frames, in the deepest format with the clip's colours.
+pub(super) fn dark_frame(paths: &[PathBuf], clip: &Clip, observer: &dyn Observer) -> Result<(FrameBuf, Vec<PathBuf>)> {
+    let (files, format) = (photos::list(paths, observer)?, Format { alpha: Alpha::None, ..super::deep(clip.format) });
+    let own = picture::Header { size: clip.size, format, icc: None };
+    files.iter().try_for_each(|file| own.check_same_size(&clip.path, file).map(drop))?;
+    let mut stack = Stack::new(clip.size, format, StillBlend::Mean, Light::Linear)?;
+    for file in &files {
+        if observer.is_cancelled() {
+            return Err(crate::Error::cancelled());
+        }
+        stack.add(picture::load(file, format)?, View::FIRST, 1.0)?;
+    }
+    let mut dark = FrameBuf::zeroed(clip.size.0, clip.size.1, format)?;
+    stack.develop(None, &mut dark.view_mut())?;
+    Ok((dark, files))
+}
+
+impl Feed {
+    /// With `fill`, motion is rebuilt between the frames in that light.
+    pub fn new(clip: &Clip, lens: Option<Lens>, fill: Option<Light>) -> Self {
+        let shutter = Shutter::Angle(Angle::from_degrees(360.0).expect("it is an angle"));
+        Self {
+            format: if lens.is_some() { Lens::format_for(clip.format) } else { clip.format },
+            lens,
+            blur: fill
+                .map(|light| Blur::new(BlurSettings { shutter, light, quality: Quality::Fast, ..Default::default() })),
+            size: clip.size,
+            inside: VecDeque::new(),
+            time: Time::ZERO,
+            made: Vec::new(),
+        }
+    }
+
+    /// Has `draw` fill a frame that nothing uses any more.
+    fn make<T>(
+        made: &mut Vec<Arc<FrameBuf>>,
+        size: (usize, usize),
+        format: Format,
+        draw: impl FnOnce(&mut FrameMut) -> T,
+    ) -> Result<(Arc<FrameBuf>, T)> {
+        let free = made
+            .iter()
+            .position(|frame| Arc::strong_count(frame) == 1)
+            .and_then(|at| Arc::into_inner(made.swap_remove(at)));
+        let mut frame = free.map_or_else(|| FrameBuf::zeroed(size.0, size.1, format), Ok)?;
+        let (drawn, frame) = (draw(&mut frame.view_mut()), Arc::new(frame));
+        made.push(frame.clone());
+        Ok((frame, drawn))
+    }
+
+    /// Takes the next frame, and gives it as the first frame's camera would have seen it.
+    pub fn push(&mut self, Picture { mut pixels, span }: Picture, view: View) -> Result<Arc<dyn AsFrame>> {
+        if let Some(lens) = &mut self.lens {
+            let (frame, applied) = Self::make(&mut self.made, self.size, self.format, |target| {
+                lens.apply(&pixels.as_frame(), &view, target)
+            })?;
+            pixels = applied.map(|()| frame)?;
+        }
+        if let Some(blur) = &mut self.blur {
+            blur.push_shared(pixels.clone(), self.time..self.time + span.duration())?;
+            self.time = self.time + span.duration();
+            self.inside.push_back((span, view));
+        }
+        Ok(pixels)
+    }
+
+    pub fn fills(&self) -> bool {
+        self.blur.is_some()
+    }
+
+    pub fn finish(&mut self) {
+        self.blur.iter_mut().for_each(Blur::finish);
+    }
+
+    /// The next frame with its gaps filled.
+    pub fn pull(&mut self) -> Result<Option<(Picture, View)>> {
+        let Some(blur) = &mut self.blur else { return Ok(None) };
+        let (pixels, shown) = Self::make(&mut self.made, self.size, self.format, |target| blur.pull_into(target))?;
+        Ok(shown?.and_then(|_| self.inside.pop_front()).map(|(span, view)| (Picture { pixels, span }, view)))
+    }
+}

@@ -1,0 +1,218 @@
+//! Long exposures: many frames, seen from one viewpoint, in one picture.
+
+mod lens;
+mod lights;
+mod median;
+mod survey;
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+pub use self::lens::Lens;
+use self::lens::cover;
+use self::lights::Lights;
+use self::median::Median;
+pub use self::survey::Survey;
+use crate::kernel::lanes::*;
+use crate::kernel::mix::{Keep, Rule};
+use crate::kernel::{BAND_ROWS, Codec, Floats, Need, Scratch, Tile, for_each_band};
+use crate::sharp::Softness;
+use crate::simd::vectorized;
+use crate::{Alpha, AsFrame, Error, Format, Frame, FrameMut, Light, RunningMean, SharpZone, StillBlend, View};
+
+/// A long exposure that frames are added to.
+///
+/// ```
+/// use std::sync::Arc;
+/// use slowshutter::{Format, Frame, FrameBuf, Light, Stack, StillBlend, View};
+///
+/// let mut stack = Stack::new((1, 1), Format::RGB8, StillBlend::Mean, Light::Linear)?;
+/// for code in [0, 255] {
+///     stack.add(Arc::new(Frame::packed(1, 1, Format::RGB8, &[code; 3])?.to_buf()), View::FIRST, 0.5)?;
+/// }
+/// let mut photo = FrameBuf::zeroed(1, 1, Format::RGB8)?;
+/// stack.develop(None, &mut photo.view_mut())?;
+/// assert_eq!(photo.row(0, 0), [188; 3]);
+/// # Ok::<(), slowshutter::Error>(())
+/// ```
+///
+/// Its memory does not depend on the number of frames. A median pays for that with [more passes](Self::next_pass).
+pub struct Stack {
+    size: (usize, usize),
+    codec: Codec,
+    light: Light,
+    blend: StillBlend,
+    softness: Softness,
+    /// Frames are summed a few at a time, while a tile of the sum is in the cache.
+    waiting: Vec<Layer>,
+    sum: Floats,
+    /// The weight so far: of every pixel while all frames cover it all, and then of each.
+    total: RunningMean,
+    totals: Floats,
+    median: Option<Median>,
+    lights: Option<Lights>,
+}
+
+struct Layer {
+    frame: Arc<dyn AsFrame>,
+    view: View,
+    weight: f32,
+    /// The share of a mean that stays, if every frame so far covers everything.
+    keep: f32,
+}
+
+impl Stack {
+    /// For frames of this size and format.
+    pub fn new(size: (usize, usize), format: Format, blend: StillBlend, light: Light) -> Result<Self, Error> {
+        crate::check_size(size.0, size.1)?;
+        format.check()?;
+        // Order is the same in code values as in light.
+        let light = if blend == StillBlend::Median { Light::Encoded } else { light };
+        let codec = Codec::new(format, Need { light, rgb: true, premultiplied: true });
+        let floats = codec.frame_floats(format.channels(), size);
+        let median = (blend == StillBlend::Median).then(|| Median::new(&codec, size));
+        let sum = Floats::zeroed(if median.is_some() { 0 } else { floats });
+        let (softness, waiting, total, totals) = Default::default();
+        Ok(Self { size, codec, light, blend, softness, waiting, sum, total, totals, median, lights: None })
+    }
+
+    /// Takes a part of the picture from the frame that [`Self::develop`] is given.
+    pub fn with_sharp(mut self, zone: SharpZone) -> Self {
+        self.softness.set(zone);
+        self
+    }
+
+    /// With lighten, draws a line from where each small light is in one frame to where it is in the next.
+    pub fn with_lights_joined(mut self) -> Self {
+        self.lights = (self.blend == StillBlend::Lighten).then(Lights::default);
+        self
+    }
+
+    /// Adds a frame that a [`Lens`] has brought from `view` to the first frame's. Only what it really saw counts.
+    ///
+    /// `weight` is from 0 to 1, as [`StillSettings::weight`](crate::StillSettings::weight) gives it. For a median,
+    /// the weights of a pass sum to at most 1.
+    pub fn add(&mut self, frame: Arc<dyn AsFrame>, view: View, weight: f64) -> Result<(), Error> {
+        frame.as_frame().check_shape(self.size, self.codec.format)?;
+        let mut weight = if weight > 0.0 { weight.min(1.0) } else { return Ok(()) };
+        if view != View::FIRST && self.totals.is_empty() && self.blend == StillBlend::Mean {
+            self.flush();
+            self.totals.fit(self.codec.frame_floats(1, self.size));
+            self.totals.fill(self.total.total() as f32);
+        }
+        let before = self.total.total();
+        let keep = self.total.add(weight).expect("the weight is from 0 to 1") as f32;
+        if self.median.is_some() {
+            weight = Median::votes(self.total.total()) - Median::votes(before);
+        }
+        let layer = Layer { frame, view, weight: weight as f32, keep };
+        if let Some(lights) = &mut self.lights {
+            lights.join(&layer, &self.codec, self.light, &mut self.sum);
+        }
+        self.waiting.push(layer);
+        if self.waiting.len() >= (150_000_000 / self.codec.format.frame_bytes(self.size.0, self.size.1)).min(8) {
+            self.flush();
+        }
+        Ok(())
+    }
+
+    /// How many times every frame must be added.
+    pub fn passes(&self) -> usize {
+        self.median.as_ref().map_or(1, Median::passes)
+    }
+
+    /// Ends one of those [passes](Self::passes).
+    pub fn next_pass(&mut self) {
+        self.flush();
+        if let Some(median) = &mut self.median {
+            median.narrow(&self.codec, self.size);
+            self.total = RunningMean::default();
+        }
+    }
+
+    /// Writes the picture so far; a median needs all its passes ended. `target` has the frames' size, transfer and
+    /// channels, in any layout and depth. `sharp` is a frame for the sharp zone.
+    pub fn develop(&mut self, sharp: Option<&Frame>, target: &mut FrameMut) -> Result<(), Error> {
+        let (codec, size, format) = (self.codec, self.size, target.format());
+        target.check_size(size)?;
+        sharp.map_or(Ok(()), |sharp| sharp.check_shape(size, codec.format))?;
+        if (format.colours(), format.alpha, format.transfer)
+            != (codec.format.colours(), codec.format.alpha, codec.format.transfer)
+        {
+            return Err(Error::FormatMismatch { expected: codec.format, found: format });
+        }
+        self.flush();
+        self.softness.prepare(&codec, size);
+        let writer = Codec::new(format, Need { light: self.light, rgb: true, premultiplied: false });
+        for_each_band(target.view_mut(), &mut [], &|mut band, _| {
+            let (mut room, mut scratch) = (Scratch::new(), [Scratch::new(), Scratch::new()]);
+            for tile in Tile::all(size.0, band.rows()) {
+                let (values, place) = (codec.room(tile, &mut room), codec.place(format.channels(), size.0, 0, tile));
+                match &self.median {
+                    Some(median) => median.read(place, values),
+                    None => values.copy_from_slice(&self.sum[place]),
+                }
+                sharp.inspect(|sharp| self.softness.sharpen(&codec, sharp, tile, values, &mut scratch));
+                unmultiply(&codec, tile, values);
+                writer.write(&mut band, tile, values, &mut scratch[0]);
+            }
+        });
+        Ok(())
+    }
+
+    fn flush(&mut self) {
+        let (codec, (width, height), layers) = (self.codec, self.size, std::mem::take(&mut self.waiting));
+        if layers.is_empty() {
+            return;
+        } else if let Some(median) = &mut self.median {
+            return median.count(&codec, self.size, &layers);
+        }
+        let (channels, blend, size) = (codec.format.channels(), self.blend, self.size);
+        let mut totals = self.totals.chunks_mut(codec.frame_floats(1, (width, BAND_ROWS)));
+        let bands: Vec<_> = self
+            .sum
+            .chunks_mut(codec.frame_floats(channels, (width, BAND_ROWS)))
+            .map(|sum| (sum, totals.next()))
+            .collect();
+        bands.into_par_iter().enumerate().for_each(|(band, (sum, mut totals))| {
+            let (top, mut shares, mut scratch) = (band * BAND_ROWS, Scratch::new(), [Scratch::new(), Scratch::new()]);
+            for tile in Tile::all(width, top..height.min(top + BAND_ROWS)) {
+                let sum = &mut sum[codec.place(channels, width, top, tile)];
+                for Layer { frame, view, weight, keep } in &layers {
+                    if blend == StillBlend::Mean && totals.is_none() {
+                        codec.add(&frame.as_frame(), tile, sum, *keep, &mut scratch);
+                        continue;
+                    }
+                    let ([room, spare], shares) = (&mut scratch, shares.first(2 * tile.pitch));
+                    let values = codec.room(tile, room);
+                    codec.read(&frame.as_frame(), tile, values, spare);
+                    cover(view, size, tile, *weight, shares);
+                    let pairs = sum.chunks_mut(shares.len()).zip(values.chunks_mut(shares.len()));
+                    if let Some(totals) = &mut totals {
+                        let (totals, keeps) = (&mut totals[codec.place(1, width, top, tile)], &mut *shares);
+                        vectorized!(simd => {
+                            update!(simd, total in totals, share in keeps => total + share);
+                            update!(simd, share in keeps, total in totals => (total - share) / total.max(1e-30));
+                        });
+                        pairs.for_each(|(sum, values)| Rule::Mean.apply(sum, values, Keep::Each(shares), codec.is_float(), false));
+                    } else {
+                        vectorized!(simd => for (sum, values) in pairs {
+                            update!(simd, sum in sum, value in values, gain in shares => value.is_finite().select(sum.max(value * gain), sum));
+                        });
+                    }
+                }
+            }
+        });
+    }
+}
+
+/// Undoes the multiplying by alpha of a tile of straight colour.
+fn unmultiply(codec: &Codec, tile: Tile, values: &mut [f32]) {
+    if codec.format.alpha == Alpha::Straight {
+        let (colours, alpha) = values.split_at_mut(codec.floats(codec.format.colours(), tile.pitch));
+        vectorized!(simd => for colour in colours.chunks_exact_mut(alpha.len()) {
+            update!(simd, colour in colour, alpha in alpha => colour / alpha.max(1e-12));
+        });
+    }
+}

@@ -1,0 +1,61 @@
+use rayon::prelude::*;
+
+use crate::flow::Brightness;
+use crate::{Error, Frame, StillBlend, View};
+
+/// Tells from a few of a scene's frames which blend suits it.
+pub struct Survey {
+    size: (usize, usize),
+    /// For each pixel, the most brightness and the sum.
+    seen: Vec<(u8, u16)>,
+    count: u16,
+    is_dark: bool,
+}
+
+impl Survey {
+    /// Starts from the first frame.
+    pub fn new(first: &Frame) -> Self {
+        let brightness = brightness(first);
+        let is_dark = brightness.iter().filter(|code| **code < 80).count() > brightness.len() * 3 / 5;
+        let seen = if is_dark { brightness.into_iter().map(|code| (code, code.into())).collect() } else { Vec::new() };
+        Self { size: first.size(), seen, count: 1, is_dark }
+    }
+
+    /// Whether it is a night scene. If not, the blend is the mean, and no more frames need be added.
+    pub fn is_dark(&self) -> bool {
+        self.is_dark
+    }
+
+    /// Takes another frame, which has this view. Those after the 256th change nothing.
+    pub fn add(&mut self, frame: &Frame, view: &View) -> Result<(), Error> {
+        frame.check_size(self.size)?;
+        if !self.is_dark || self.count == 256 {
+            return Ok(());
+        }
+        let (brightness, (width, height)) = (brightness(frame), self.size);
+        self.seen.par_chunks_mut(width).enumerate().for_each(|(y, row)| {
+            for (x, (most, sum)) in row.iter_mut().enumerate() {
+                let [x, y] = if *view == View::FIRST {
+                    [x, y]
+                } else {
+                    view.at([x as f32, y as f32]).map(|at| (at + 0.5) as usize)
+                };
+                let code = if x < width && y < height { brightness[y * width + x] } else { (*sum / self.count) as u8 };
+                (*most, *sum) = (code.max(*most), *sum + u16::from(code));
+            }
+        });
+        self.count += 1;
+        Ok(())
+    }
+
+    /// Lighten where a mean would all but erase small lights in the dark, else the mean.
+    pub fn blend(&self) -> StillBlend {
+        let is_erased = |(most, sum): &&(u8, u16)| u16::from(*most) > (sum / self.count) * 3 / 2 + 60;
+        let share = self.seen.iter().filter(is_erased).count() as f64 / self.seen.len().max(1) as f64;
+        if (1e-4..0.5).contains(&share) { StillBlend::Lighten } else { StillBlend::Mean }
+    }
+}
+
+fn brightness(frame: &Frame) -> Vec<u8> {
+    Brightness::new(frame.format()).shrink(frame, 16).1
+}
