@@ -18,6 +18,9 @@ pub(super) enum Filling {
     Guessed([(usize, usize, f32); 4]),
 }
 
+/// A path, and the pixel that has it.
+type Pixel = (Path, [usize; 2]);
+
 impl Outlines {
     pub fn new(paths: &Planes) -> Self {
         let (width, height) = paths.size;
@@ -73,39 +76,41 @@ impl Outlines {
         }
         // A surface only goes on behind a cover that it touches. Else it is whatever else lies beside that cover.
         let hidden = back(&farthest.0);
-        let beside = (0..4).filter_map(|side| self.beyond(paths, hidden, side).next());
-        if !beside.clone().any(|(path, _)| is_like(&path, &farthest.0, &path_at(paths, hidden[0], hidden[1]))) {
-            farthest = beside.fold(farthest, |best, next| if next.0[DEPTH] > best.0[DEPTH] { next } else { best });
+        let (cover, beside) =
+            (path_at(paths, hidden[0], hidden[1]), (0..4).filter_map(|side| self.beyond(paths, hidden, side).next()));
+        let is_touched = |[(outer, _), (inner, _)]: [Pixel; 2]| {
+            is_like(&outer, &farthest.0, &cover) && inner[DEPTH] < 1.02 * outer[DEPTH]
+        };
+        if !beside.clone().any(is_touched) {
+            farthest =
+                beside.flatten().fold(farthest, |best, next| if next.0[DEPTH] > best.0[DEPTH] { next } else { best });
         }
         Filling::Guessed(self.guess(paths, back(&farthest.0), farthest))
     }
 
-    /// The pixels just past the nearest few outlines to the left, right, top or bottom of one.
+    /// The pixels just past and just short of the nearest few outlines to the left, right, top or bottom of one.
     #[inline(always)]
-    fn beyond(&self, paths: &Planes, from: [usize; 2], side: usize) -> impl Iterator<Item = (Path, [usize; 2])> {
+    fn beyond(&self, paths: &Planes, from: [usize; 2], side: usize) -> impl Iterator<Item = [Pixel; 2]> {
         let (axis, forward) = (side / 2, side % 2 == 1);
         let (ends, last) = (&self.0[axis][from[1 - axis]], [paths.size.0, paths.size.1][axis] - 1);
         let next = ends.partition_point(|end| usize::from(*end) < from[axis]);
         (0..3).map_while(move |skipped| {
             let end = usize::from(*ends.get(if forward { next + skipped } else { next.wrapping_sub(skipped + 1) })?);
             // One pixel further, since the one on the outline is tinged by what covers it.
-            let mut at = from;
-            at[axis] = if forward { last.min(end + 2) } else { end.saturating_sub(1) };
-            Some((path_at(paths, at[0], at[1]), at))
+            Some([forward, !forward].map(|forward| {
+                let mut at = from;
+                at[axis] = if forward { last.min(end + 2) } else { end.saturating_sub(1) };
+                (path_at(paths, at[0], at[1]), at)
+            }))
         })
     }
 
     /// The nearest pixels of a `surface` on each side of its `hidden` part.
-    fn guess(
-        &self,
-        paths: &Planes,
-        hidden: [usize; 2],
-        (surface, seen): (Path, [usize; 2]),
-    ) -> [(usize, usize, f32); 4] {
+    fn guess(&self, paths: &Planes, hidden: [usize; 2], (surface, seen): Pixel) -> [(usize, usize, f32); 4] {
         let cover = path_at(paths, hidden[0], hidden[1]);
         let found = [0, 1, 2, 3].map(|side| {
-            match self.beyond(paths, hidden, side).find(|(path, _)| is_like(path, &surface, &cover)) {
-                Some((_, at)) => (at[0], at[1], (at[side / 2].abs_diff(hidden[side / 2]).max(1) as f32).powi(-2)),
+            match self.beyond(paths, hidden, side).find(|[(path, _), _]| is_like(path, &surface, &cover)) {
+                Some([(_, at), _]) => (at[0], at[1], (at[side / 2].abs_diff(hidden[side / 2]).max(1) as f32).powi(-2)),
                 None => (seen[0], seen[1], 1e-9),
             }
         });

@@ -91,9 +91,9 @@ impl Patch {
         vectorized!(simd => for (step, along, aside, rows) in [(1, 0, ROOM, 0..HEIGHT + 2), (PITCH, ROOM, 0, 1..HEIGHT + 1)] {
             for y in rows {
                 for at in (y * PITCH + MARGIN..).step_by(LANES).take(WIDTH / LANES) {
-                    let depth = load(simd, landed, 2 * ROOM + at - step).max(load(simd, landed, 2 * ROOM + at + step));
-                    let own = load(simd, landed, 2 * ROOM + at);
-                    let behind = depth.simd_lt(own);
+                    let sides = [load(simd, landed, 2 * ROOM + at - step), load(simd, landed, 2 * ROOM + at + step)];
+                    let (depth, own) = (sides[0].max(sides[1]), load(simd, landed, 2 * ROOM + at));
+                    let behind = depth.simd_lt(own) & (depth * 0.8).simd_lt(sides[0].min(sides[1]));
                     if behind.all_false() {
                         continue;
                     }
