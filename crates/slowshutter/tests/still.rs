@@ -101,7 +101,7 @@ fn alignment_locks_on_the_bank_though_a_river_fills_most_of_the_frame() {
             assert!((x - point[0]).hypot(y - point[1]) < 0.15, "frame {n}: {x}, {y} is not {point:?}");
         }
         let mut aligned = FrameBuf::zeroed(SIZE.0, SIZE.1, GREY).unwrap();
-        lens.apply(&frames[n].view(), &view, &mut aligned.view_mut()).unwrap();
+        lens.apply(&frames[n].view(), &view, None, &mut aligned.view_mut()).unwrap();
         stack.add(Arc::new(aligned), view, 1.0).unwrap();
     }
     // Up to the very edges, which only some frames cover.
@@ -167,4 +167,18 @@ fn noisy_stars_draw_unbroken_arcs_over_ground_that_stays_sharp() {
         assert!(path.iter().any(|[x, y]| (x - (n % SIZE.0) as f32).hypot(y - (n / SIZE.0) as f32) < 4.0), "pixel {n}");
     }
     assert_eq!(survey.blend(), StillBlend::Lighten);
+}
+
+#[test]
+fn a_lamp_that_overlaps_its_last_place_is_not_smeared() {
+    let mut stacks = [false, true].map(|joins| {
+        let stack = Stack::new(SIZE, GREY, StillBlend::Lighten, Light::Linear).unwrap();
+        if joins { stack.with_lights_joined() } else { stack }
+    });
+    for n in 0..4 {
+        let frame = draw(SIZE, |x, y| if (x - 50.0 - 4.0 * n as f32).hypot(y - 80.0) < 9.0 { 1.0 } else { 0.01 });
+        stacks.iter_mut().for_each(|stack| stack.add(frame.clone(), View::FIRST, 1.0).unwrap());
+    }
+    let [kept, joined] = stacks.map(|mut stack| develop(&mut stack, SIZE));
+    assert_eq!(kept, joined);
 }

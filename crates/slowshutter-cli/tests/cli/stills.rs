@@ -93,7 +93,7 @@ fn a_lamp_at_night_draws_a_line_or_dots_or_a_comet() {
     let path = |name: &str| grey(&bench, name).into_raw()[32 * 160..][20..=118].to_vec();
     assert!(bench.run("still night.mkv -o line.png").contains("chose --blend lighten"));
     assert!(path("line.png").iter().all(|code| *code == 250), "{:?}", path("line.png"));
-    bench.run("still night.mkv -o dots.png --gaps keep --start 0.25 --end 0.5");
+    bench.run("still night.mkv -o dots.png --blend lighten --gaps keep --start 0.25 --end 0.5");
     assert_eq!([14, 28, 35, 42, 56].map(|x| path_at(&bench, "dots.png", x)), [20, 250, 20, 250, 20]);
     bench.run("still night.mkv -o comet.png --comet");
     assert!(
@@ -125,9 +125,10 @@ fn shake_gets_a_hint_and_is_taken_out() {
     let first = &bench.pixels("clip.mkv", "gray")[..200 * 140];
     assert!(bench.run("still clip.mkv -o shaken.png --gaps keep").contains("--align"));
     assert!(mean_difference(&grey(&bench, "shaken.png"), first) > 20.0);
-    for flags in ["--align", "--align --blend median", "--follow 0.5,0.6 --gaps keep"] {
+    for flags in ["--align --blend median", "--follow 0.5,0.6 --gaps keep", "--align"] {
         assert!(!bench.run(&format!("still clip.mkv -o photo.png --overwrite {flags}")).contains("--align"));
-        assert!(mean_difference(&grey(&bench, "photo.png"), first) < 0.7, "{flags}");
+        let difference = mean_difference(&grey(&bench, "photo.png"), first);
+        assert!(difference < 0.7, "{flags}: {difference}");
     }
     bench.ffmpeg("-i clip.mkv -vf drawbox=t=fill:c=black:enable='eq(n,3)' f%d.png");
     assert!(bench.run("still f%d.png -o burst.jpg --align").contains("f4.png"));

@@ -1,5 +1,6 @@
 //! PNG, JPEG, TIFF and their kin, through the `image` crate.
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::path::Path;
@@ -65,7 +66,11 @@ pub(super) fn save(
             encoder.set_icc_profile(icc.to_vec()).map_err(image::ImageError::Unsupported)?;
         }
         exif.map(|exif| encoder.set_exif_metadata(exif)).transpose().map_err(image::ImageError::Unsupported)?;
-        let bytes = (0..frame.height()).map(|y| frame.row(0, y)).collect::<Vec<_>>().concat();
+        let length = frame.height() * frame.row(0, 0).len();
+        let bytes = match frame.planes().next() {
+            Some((bytes, stride)) if stride * frame.height() == length => Cow::Borrowed(&bytes[..length]),
+            _ => (0..frame.height()).map(|y| frame.row(0, y)).collect::<Vec<_>>().concat().into(),
+        };
         encoder.write_image(&bytes, frame.width() as u32, frame.height() as u32, colour.into())
     }
     let mut file = BufWriter::new(File::create(path)?);

@@ -22,6 +22,8 @@ pub(super) struct Feed {
     inside: VecDeque<(Span, View)>,
     time: Time,
     made: Vec<Arc<FrameBuf>>,
+    /// Shows where the next frame saw nothing, so that flow finds no motion along its edges.
+    last: Option<Arc<dyn AsFrame>>,
 }
 
 /// The mean of the dark frames, in the deepest format with the clip's colours.
@@ -54,6 +56,7 @@ impl Feed {
             inside: VecDeque::new(),
             time: Time::ZERO,
             made: Vec::new(),
+            last: None,
         }
     }
 
@@ -77,14 +80,16 @@ impl Feed {
     /// Takes the next frame, and gives it as the first frame's camera would have seen it.
     pub fn push(&mut self, Picture { mut pixels, span }: Picture, view: View) -> Result<Arc<dyn AsFrame>> {
         if let Some(lens) = &mut self.lens {
+            let under = self.last.as_ref().map(|last| last.as_frame());
             let (frame, applied) = Self::make(&mut self.made, self.size, self.format, |target| {
-                lens.apply(&pixels.as_frame(), &view, target)
+                lens.apply(&pixels.as_frame(), &view, under.as_ref(), target)
             })?;
             pixels = applied.map(|()| frame)?;
         }
         if let Some(blur) = &mut self.blur {
             blur.push_shared(pixels.clone(), self.time..self.time + span.duration())?;
             self.time = self.time + span.duration();
+            self.last = Some(pixels.clone());
             self.inside.push_back((span, view));
         }
         Ok(pixels)

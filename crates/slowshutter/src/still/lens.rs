@@ -1,6 +1,7 @@
 use super::unmultiply;
 use crate::flow::ramp;
 use crate::kernel::lanes::*;
+use crate::kernel::mix::{Keep, Rule};
 use crate::kernel::{Codec, Need, Scratch, Tile, for_each_band};
 use crate::planes::{Places, Planes, cubic};
 use crate::simd::vectorized;
@@ -48,8 +49,15 @@ impl Lens {
         Format { layout: if source.yuv().is_some() { Layout::PlanarRgb } else { source.layout }, ..source }
     }
 
-    /// Writes `frame`, which has this `view`, to a `target` with its size, transfer and channels.
-    pub fn apply(&mut self, frame: &Frame, view: &View, target: &mut FrameMut) -> Result<(), Error> {
+    /// Writes `frame`, which has this `view`, to a `target` with its size, transfer and channels. What it did not
+    /// see comes from `under`, a frame like the target, or else repeats its edge.
+    pub fn apply(
+        &mut self,
+        frame: &Frame,
+        view: &View,
+        under: Option<&Frame>,
+        target: &mut FrameMut,
+    ) -> Result<(), Error> {
         let (size, format) = (frame.size(), frame.format());
         for other in self.dark.iter().map(FrameBuf::view).chain([target.view()]) {
             let own = other.format();
@@ -61,6 +69,7 @@ impl Lens {
         if target.format().alpha != format.alpha {
             return Err(Error::FormatMismatch { expected: format, found: target.format() });
         }
+        under.map_or(Ok(()), |under| target.check_like(under))?;
         // A cubic rings less on code values than on light.
         let light = if self.dark.is_some() { Light::Linear } else { Light::Encoded };
         let codec = |format, premultiplied| Codec::new(format, Need { light, rgb: true, premultiplied });
@@ -74,10 +83,19 @@ impl Lens {
         });
         let (planes, is_light) = (&self.planes, light == Light::Linear || format.depth == Depth::Float);
         for_each_band(target.view_mut(), &mut [], &|mut band, _| {
-            let (mut room, mut spare) = (Scratch::new(), Scratch::new());
+            let [mut room, mut other, mut spare] = [(); 3].map(|()| Scratch::new());
             for tile in Tile::all(size.0, band.rows()) {
                 let values = reader.room(tile, &mut room);
                 sample(planes, view, tile, is_light, values);
+                if let Some(under) = under {
+                    let (codec, shares) = (codec(under.format(), true), 2 * tile.pitch);
+                    let below = codec.room(tile, &mut other);
+                    codec.read(under, tile, below, &mut spare);
+                    cover(view, size, tile, 1.0, spare.first(shares));
+                    for (values, below) in values.chunks_mut(shares).zip(below.chunks_mut(shares)) {
+                        Rule::Mean.apply(values, below, Keep::Each(spare.first(shares)), codec.is_float(), false);
+                    }
+                }
                 unmultiply(&reader, tile, values);
                 writer.write(&mut band, tile, values, &mut spare);
             }

@@ -1,7 +1,7 @@
 //! Joins the dots that a moving light leaves in frame after frame.
 //!
-//! A lamp that jumps further than its own width is too small for flow alone. So the lights that have gone from one
-//! frame are paired with those that have come in the next, and flow is one of the guesses at where each went.
+//! What has changed between two frames is drawn along the flow. A lone lamp or a star that jumps further than its own
+//! width is too small for flow, so such lights are paired one by one.
 
 use std::sync::Arc;
 
@@ -88,8 +88,7 @@ fn changed(codec: &Codec, light: Light, frames: [&Frame; 2]) -> [Vec<Lit>; 2] {
                 }
             }
         });
-        // Where most of a tile changes, it is not small lights that move.
-        found.map(|own| if own.len() > tile.width.max(256) / 2 { Vec::new() } else { own })
+        found
     });
     let found: Vec<_> = found.collect();
     [0, 1].map(|side| {
@@ -129,69 +128,156 @@ fn spots(pixels: Vec<Lit>, largest: f32) -> Vec<Spot> {
 }
 
 impl Spot {
+    /// Whether it is a whole light that stands out in its `own` frame and is gone in the `other`. The sliver by which
+    /// a large lamp has moved is not, nor is a road that it lights.
+    fn is_a_light(&self, own: &Pyramid, other: &Pyramid, (width, height): (usize, usize)) -> bool {
+        let at = |frame: &Pyramid, (y, x): (i32, i32)| {
+            f32::from(
+                frame.full[y.clamp(0, height as i32 - 1) as usize * width + x.clamp(0, width as i32 - 1) as usize],
+            )
+        };
+        let mut places: Vec<_> = self.pixels.iter().map(|(y, x, _)| (*y, *x)).collect();
+        places.sort_unstable();
+        let peak =
+            places.iter().fold(places[0], |best, next| if at(own, *next) > at(own, best) { *next } else { best });
+        let around = places.iter().flat_map(|&(y, x)| [(y - 1, x), (y + 1, x), (y, x - 1), (y, x + 1)]);
+        let mut rim = around.filter(|place| {
+            places.binary_search(place).is_err()
+                && (0..height as i32).contains(&place.0)
+                && (0..width as i32).contains(&place.1)
+        });
+        at(other, peak) < 0.7 * at(own, peak) && rim.all(|place| at(own, place) < 0.85 * at(own, peak))
+    }
+
     /// From 0 for the same colour and amount of light, to 1.
     fn unlikeness(&self, other: &Self) -> f32 {
         let pairs = || self.colour.iter().zip(other.colour);
         pairs().map(|(a, b)| (a - b).abs()).sum::<f32>() / pairs().map(|(a, b)| a + b).sum::<f32>()
     }
+}
 
-    /// Lightens `sum` with the spot at every pixel of the way to `step`. The gain goes from one to the other.
-    fn draw(&self, step: [f32; 2], gains: [f32; 2], codec: &Codec, (width, height): (usize, usize), sum: &mut [f32]) {
-        let (count, channels) = (step[0].abs().max(step[1].abs()).ceil(), codec.format.channels());
-        let tiles: Vec<_> = Tile::all(width, 0..2).collect();
+/// The exposure so far.
+struct Paper<'a> {
+    sum: &'a mut [f32],
+    /// For each column: where its first row is among the floats, and how far on its second is.
+    columns: Vec<(usize, usize)>,
+    pair_floats: usize,
+    height: usize,
+    channels: usize,
+}
+
+impl<'a> Paper<'a> {
+    fn new(sum: &'a mut [f32], codec: &Codec, (width, height): (usize, usize)) -> Self {
+        let channels = codec.format.channels();
+        let columns = Tile::all(width, 0..2)
+            .flat_map(|tile| codec.place(channels, width, 0, tile).take(tile.width).map(move |at| (at, tile.pitch)));
+        Self {
+            sum,
+            columns: columns.collect(),
+            pair_floats: codec.frame_floats(channels, (width, 2)),
+            height,
+            channels,
+        }
+    }
+
+    /// Lightens it with a pixel all the way to `step`. The gain goes from one to the other.
+    fn draw(&mut self, &(y, x, light): &Lit, step: [f32; 2], gains: [f32; 2]) {
+        let count = step[0].abs().max(step[1].abs()).ceil();
         for share in (1..=count as u32).map(|n| n as f32 / count) {
-            let ([dx, dy], gain) =
-                (step.map(|step| (step * share).round() as i32), gains[0] + (gains[1] - gains[0]) * share);
-            for (x, y, light) in self.pixels.iter().map(|(y, x, light)| ((x + dx) as usize, (y + dy) as usize, light)) {
-                if x < width && y < height {
-                    let tile = Tile { y: y & !1, ..tiles[x / tiles[0].width] };
-                    let values =
-                        sum[codec.place(channels, width, 0, tile)][y % 2 * tile.pitch + x - tile.x..].iter_mut();
-                    values
-                        .step_by(2 * tile.pitch)
-                        .zip(light)
-                        .for_each(|(value, light)| *value = value.max(light * gain));
-                }
+            let [x, y] = [x as f32 + step[0] * share, y as f32 + step[1] * share]
+                .map(|at| ((at + 1.5) as usize).wrapping_sub(1));
+            let Some((start, pitch)) = self.columns.get(x).filter(|_| y < self.height) else { return };
+            let (at, gain) =
+                (y / 2 * self.pair_floats + start + y % 2 * pitch, gains[0] + (gains[1] - gains[0]) * share);
+            for (channel, light) in light.iter().enumerate().take(self.channels) {
+                let value = &mut self.sum[at + 2 * pitch * channel];
+                *value = value.max(light * gain);
             }
         }
+    }
+}
+
+/// One frame of a pair, with the flow to the other.
+struct Side<'a> {
+    pyramid: &'a Pyramid,
+    flow: Flow,
+}
+
+impl Side<'_> {
+    /// Where a pixel goes, if the `other` frame is as bright there and its flow leads back.
+    fn step(&self, other: &Self, (width, height): (usize, usize), &(y, x, _): &Lit) -> Option<[f32; 2]> {
+        let step = self.flow.at(x as f32 + 0.5, y as f32 + 0.5);
+        let (to, length) = ([x as f32 + 0.5 + step[0], y as f32 + 0.5 + step[1]], distance(step, [0.0; 2]));
+        if length < 1.0 || !(0.0..width as f32).contains(&to[0]) || !(0.0..height as f32).contains(&to[1]) {
+            return None;
+        }
+        let here = f32::from(self.pyramid.full[y as usize * width + x as usize]);
+        let there = f32::from(other.pyramid.full[to[1] as usize * width + to[0] as usize]);
+        let returns = || distance(other.flow.at(to[0], to[1]), step.map(|step| -step)) < 1.0 + 0.15 * length;
+        ((here - there).abs() < 4.0 + 0.1 * here && returns()).then_some(step)
     }
 }
 
 impl Lights {
     /// Draws into `sum` the way of each light from the last frame to this one.
     pub fn join(&mut self, layer: &Layer, codec: &Codec, light: Light, sum: &mut [f32]) {
-        let (frame, pyramid) = (layer.frame.as_frame(), Pyramid::new(&layer.frame.as_frame(), Quality::Fast));
+        let (frame, pyramid) = (layer.frame.as_frame(), Pyramid::new(&layer.frame.as_frame(), Quality::Default));
         if let Some((last, before, gain)) = self.last.take() {
-            let size @ (width, height) = frame.size();
-            let [gone, come] = changed(codec, light, [&last.as_frame(), &frame])
-                .map(|own| spots(own, (width.min(height) as f32 / 8.0).max(24.0)));
-            let pairs = if gone.is_empty() {
-                Vec::new()
-            } else {
-                self.pair(&gone, &come, &Flow::of_like(&before, &pyramid), size)
-            };
-            self.tracks.clear();
-            for (from, to) in pairs.into_iter().map(|(from, to)| (&gone[from], &come[to])) {
-                let (step, middle) = ([0, 1].map(|n| to.centre[n] - from.centre[n]), (gain + layer.weight) / 2.0);
-                from.draw(step.map(|step| step / 2.0), [gain, middle], codec, size, sum);
-                to.draw(step.map(|step| -step / 2.0), [layer.weight, middle], codec, size, sum);
-                self.tracks.push((to.centre, step));
+            let (size, changed) = (frame.size(), changed(codec, light, [&last.as_frame(), &frame]));
+            if changed.iter().all(|own| !own.is_empty()) {
+                let side = |pyramid, other| Side { pyramid, flow: Flow::of_like(pyramid, other) };
+                let sides = rayon::join(|| side(&before, &pyramid), || side(&pyramid, &before));
+                self.draw(changed, sides.into(), [gain, layer.weight], &mut Paper::new(sum, codec, size));
             }
-            self.tracks.sort_by(|a, b| a.0[1].total_cmp(&b.0[1]));
         }
         self.last = Some((layer.frame.clone(), pyramid, layer.weight));
     }
 
+    fn draw(&mut self, changed: [Vec<Lit>; 2], sides: [Side; 2], gains: [f32; 2], paper: &mut Paper) {
+        let size @ (width, height) = (paper.columns.len(), paper.height);
+        let step = |n: usize, pixel: &Lit| sides[n].step(&sides[1 - n], size, pixel);
+        for (n, pixels) in changed.iter().enumerate() {
+            let strokes: Vec<_> = pixels.par_iter().filter_map(|pixel| Some((pixel, step(n, pixel)?))).collect();
+            strokes.into_iter().for_each(|(pixel, step)| paper.draw(pixel, step, [gains[n], gains[1 - n]]));
+        }
+        let ([gone, come], largest) = (changed, (width.min(height) as f32 / 8.0).max(24.0));
+        let (mut gone, mut come) = rayon::join(|| spots(gone, largest), || spots(come, largest));
+        let clutter: Vec<_> = gone.iter().map(|spot| spot.centre).collect();
+        let is_left = |n: usize, spot: &Spot| {
+            3 * spot.pixels.iter().filter(|pixel| step(n, pixel).is_some()).count() < spot.pixels.len()
+        };
+        gone.retain(|spot| is_left(0, spot) && spot.is_a_light(sides[0].pyramid, sides[1].pyramid, size));
+        come.retain(|spot| is_left(1, spot) && spot.is_a_light(sides[1].pyramid, sides[0].pyramid, size));
+        let pairs = self.pair(&gone, &come, &clutter, &sides[0].flow, size);
+        self.tracks.clear();
+        for (from, to) in pairs.into_iter().map(|(from, to)| (&gone[from], &come[to])) {
+            let (step, middle) = ([0, 1].map(|n| to.centre[n] - from.centre[n]), (gains[0] + gains[1]) / 2.0);
+            from.pixels.iter().for_each(|pixel| paper.draw(pixel, step.map(|step| step / 2.0), [gains[0], middle]));
+            to.pixels.iter().for_each(|pixel| paper.draw(pixel, step.map(|step| -step / 2.0), [gains[1], middle]));
+            self.tracks.push((to.centre, step));
+        }
+        self.tracks.sort_by(|a, b| a.0[1].total_cmp(&b.0[1]));
+    }
+
     /// Spots that are each other's clear first choice. A wrong line is worse than a gap.
-    fn pair(&self, gone: &[Spot], come: &[Spot], flow: &Flow, (width, height): (usize, usize)) -> Vec<(usize, usize)> {
-        let spacing = ((width * height) as f32 / come.len() as f32).sqrt();
+    fn pair(
+        &self,
+        gone: &[Spot],
+        come: &[Spot],
+        clutter: &[[f32; 2]],
+        flow: &Flow,
+        (width, height): (usize, usize),
+    ) -> Vec<(usize, usize)> {
         let choices = gone.par_iter().map(|spot| {
             let ([x, y], radius) = (spot.centre, (spot.pixels.len() as f32).sqrt());
             let tracks = &self.tracks[near(&self.tracks, |track| track.0[1], y, 2.0)];
             let tracked = tracks.iter().find(|track| distance(track.0, spot.centre) < 2.0).map(|track| track.1);
-            // With nothing to go by, a light is only paired with one that is nearer than lights lie to each other.
-            let alone = (spacing / 4.0).min(width.max(height) as f32 / 6.0).min(16.0 * radius);
-            let slack = |step: [f32; 2]| 2.0 + radius / 2.0 + 0.4 * distance(step, [0.0; 2]);
+            // A guess may not be off by enough to take a neighbour for the light itself.
+            let reach = (width.max(height) as f32 / 6.0).min(16.0 * radius);
+            let others =
+                clutter[near(clutter, |other| other[1], y, 2.0 * reach)].iter().filter(|other| **other != spot.centre);
+            let alone = others.map(|other| distance(*other, spot.centre) / 2.0).fold(reach, f32::min);
+            let slack = |step: [f32; 2]| (2.0 + radius / 2.0 + 0.4 * distance(step, [0.0; 2])).min(alone);
             let flowed = Some(flow.at(x + 0.5, y + 0.5)).filter(|step| distance(*step, [0.0; 2]) > 1.0);
             let guesses = [
                 tracked.map(|step| (step, slack(step), 0.0)),

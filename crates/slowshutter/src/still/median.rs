@@ -11,7 +11,7 @@ use crate::kernel::{BAND_ROWS, Codec, Scratch, Tile};
 use crate::simd::vectorized;
 
 /// About the most memory that counts take.
-const BUDGET: usize = 1_100_000_000;
+const BUDGET: usize = 800_000_000;
 /// Takes an f32's exponent to a half float's.
 const TO_HALF: f32 = f32::from_bits((127 - 112) << 23);
 
