@@ -23,8 +23,8 @@ mod sub_frame;
 mod sweep;
 mod time;
 mod trail;
-mod velocity_settings;
 mod vector_units;
+mod velocity_settings;
 
 pub use curve::{Curve, Weights};
 pub use error::{OutOfOrder, SettingError};
@@ -44,5 +44,5 @@ pub use sub_frame::{RunningMean, SubFrame, SubFrames};
 pub use sweep::Sweep;
 pub use time::{FrameRate, Span, Time};
 pub use trail::{Amount, Decay, TrailAlpha, TrailBlend, TrailSettings};
-pub use velocity_settings::{Pace, StreakLength, Strength, VelocitySettings};
 pub use vector_units::{VectorScale, YAxis};
+pub use velocity_settings::{Pace, StreakLength, Strength, VelocitySettings};

@@ -20,7 +20,6 @@ mod still;
 mod subject;
 mod trail;
 mod transfer;
-mod tune;
 mod vectors;
 
 pub use align::{Aligner, View};

@@ -114,6 +114,8 @@ fn sequences_take_shutter_rate_range_and_any_output() {
     assert_eq!(bench.times("preview.mp4").len(), 2);
     bench.run("blur render.0007.exr -o out.png");
     assert!((100..140).contains(&image::open(bench.path("out.png")).unwrap().into_rgba8()[(27, 8)].0[3]));
+    bench.run("blur render.%04d.exr -o hero%d.exr --sharp subject:0.5,0.5");
+    assert_near(&row(&bench, "hero8.exr", "A.Combined.R")[27..37], &streak(8.0, 0.0, 1.0)[27..37], 0.01);
     image::GrayImage::from_pixel(4, 4, [255].into()).save(bench.path("mask.png")).unwrap();
     bench.run("blur render.0007.exr -o sharp.exr --sharp mask.png");
     assert_eq!(row(&bench, "sharp.exr", "A.Combined.R"), streak(8.0, 0.0, 1.0));

@@ -18,6 +18,7 @@ pub(super) struct Camera<'a> {
     rate: FrameRate,
     settings: &'a BlurSettings,
     zone: SharpZone,
+    subject: Option<Subject>,
     /// One for each view layer.
     blurs: Vec<VectorBlur>,
     said: HashSet<String>,
@@ -46,7 +47,19 @@ impl<'a> Camera<'a> {
         observer: &'a dyn Observer,
     ) -> Result<Self> {
         let (zone, blurs, said) = (job.sharp_zone()?, Vec::new(), HashSet::new());
-        Ok(Self { wanted: &job.passes, observer, reel, rate, settings, zone, blurs, said, has_seen_motion: false })
+        let subject = if let SharpZone::Subject(point) = zone { Some(Subject::new(point)) } else { None };
+        Ok(Self {
+            wanted: &job.passes,
+            observer,
+            reel,
+            rate,
+            settings,
+            zone,
+            subject,
+            blurs,
+            said,
+            has_seen_motion: false,
+        })
     }
 
     /// The frame at the exposure's centre, with every colour pass blurred.
@@ -107,8 +120,16 @@ impl<'a> Camera<'a> {
             check_size(canvas.size.0, canvas.size.1).reading(&centre.path)?;
             let floats = canvas.size.area() * (16 + 16 * centre.layers[n].passes.len().min(most));
             crate::memory::check(&centre.path, (4 * floats * canvases.len()) as f64)?;
-            self.blurs[n].set_sharp(zone_on(&self.zone, centre.display, *canvas)?);
             sharp.push(read(centre, n, *canvas));
+            if let Some(subject) = self.subject.as_mut().filter(|_| n == 0) {
+                self.zone = SharpZone::Subject(match (&centre.colour, &sharp[0]) {
+                    (Colour::Plain(picture), _) => subject.follow(&picture.as_frame()),
+                    (_, sheet) => {
+                        subject.follow(&sheet.as_ref().expect("EXR has passes").picture(centre.display).frames()?[0])
+                    }
+                });
+            }
+            self.blurs[n].set_sharp(zone_on(&self.zone, centre.display, *canvas)?);
         }
         let clip = Span { start: Time::ZERO, end: Time::from_ticks(self.reel.files.len() as i64, self.rate) };
         for index in self.index_at(exposure.shutter.start)..=self.index_at(exposure.shutter.end) {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use slowshutter::*;
 
-use crate::clip::Clip;
+use crate::clip::{Clip, whole_rate};
 use crate::input::{Picture, photos};
 use crate::{Observer, Result, picture};
 
@@ -18,9 +18,9 @@ pub(super) struct Feed {
     size: (usize, usize),
     /// Of the frames that come out.
     pub format: Format,
-    /// The frames inside `blur`, whose time goes on without those that are left out.
+    /// The frames inside `blur`, to which they play evenly: it would take a slow time-lapse for pauses.
     inside: VecDeque<(Span, View)>,
-    time: Time,
+    count: i64,
     made: Vec<Arc<FrameBuf>>,
     /// Shows where the next frame saw nothing, so that flow finds no motion along its edges.
     last: Option<Arc<dyn AsFrame>>,
@@ -54,7 +54,7 @@ impl Feed {
                 .map(|light| Blur::new(BlurSettings { shutter, light, quality: Quality::Fast, ..Default::default() })),
             size: clip.size,
             inside: VecDeque::new(),
-            time: Time::ZERO,
+            count: 0,
             made: Vec::new(),
             last: None,
         }
@@ -87,8 +87,8 @@ impl Feed {
             pixels = applied.map(|()| frame)?;
         }
         if let Some(blur) = &mut self.blur {
-            blur.push_shared(pixels.clone(), self.time..self.time + span.duration())?;
-            self.time = self.time + span.duration();
+            blur.push_shared(pixels.clone(), whole_rate(24).span(self.count))?;
+            self.count += 1;
             self.last = Some(pixels.clone());
             self.inside.push_back((span, view));
         }
