@@ -76,7 +76,13 @@ def report(clip: Path, photo: Path) -> None:
     print("| Stack | slowshutter | Beside | Its time | Speed |\n|---|---|---|---|---|")
     for name, job, other_name, other_job in races:
         own, other = best_seconds(job), best_seconds(other_job)
-        cells = name, f"{own:.2f} s", other_name, f"{other:.2f} s", f"{other / own:.2f}x"
+        cells = (
+            name,
+            f"{own:.2f} s",
+            other_name,
+            f"{other:.2f} s",
+            f"{other / own:.2f}x",
+        )
         print("|", " | ".join(cells), "|")
 
 
