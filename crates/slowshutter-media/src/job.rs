@@ -1,7 +1,10 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use slowshutter::{BlurSettings, Cuts, FrameRate, Point, Radial, Time, TrailSettings, Transfer};
+use slowshutter::{
+    BlurSettings, Cuts, FrameRate, Gaps, Point, Radial, SharpZone, StillSettings, Time, TrailSettings, Transfer,
+    VectorScale, YAxis,
+};
 
 /// One effect on one source, written to one output.
 #[derive(Clone, Debug)]
@@ -22,6 +25,8 @@ pub struct Job {
     pub start: Option<Time>,
     /// Only output frames that start before this source time are made.
     pub end: Option<Time>,
+    /// Where rendered frames keep their velocity and depth.
+    pub passes: RenderPasses,
     /// How video is encoded.
     pub encoding: Encoding,
     /// Whether an existing output may be replaced.
@@ -35,6 +40,8 @@ pub struct Job {
 pub enum Input {
     /// A video, `-` for Y4M on standard input, a picture, a numbered sequence (`%04d`), or a folder of pictures.
     Path(PathBuf),
+    /// Photographs for [`Effect::Still`]: files, folders and patterns, put in the order in which they were taken.
+    Photos(Vec<PathBuf>),
     /// A few seconds of lamps on a fairground wheel, drawn on the spot.
     Sample,
 }
@@ -56,6 +63,54 @@ pub enum Effect {
         /// The output's rate.
         rate: Rate,
     },
+    /// One long exposure of them all. With a video or a sequence as output, it is shown building up.
+    Still(Still),
+}
+
+/// A long exposure.
+#[derive(Clone, Debug, Default)]
+pub struct Still {
+    /// Its look.
+    pub settings: StillSettings,
+    /// Whether the blend is replaced by the one that suits the scene.
+    pub chooses_blend: bool,
+    /// Without it they are filled, except in a mean of frames over 9 megapixels.
+    pub gaps: Option<Gaps>,
+    /// What the frames are aligned on.
+    pub lock: Option<Lock>,
+    /// Photographs taken with the cap on, whose mean is subtracted from every frame.
+    pub darks: Vec<PathBuf>,
+}
+
+/// What stays in one place in a long exposure.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Lock {
+    /// Whatever stands still.
+    Ground,
+    /// The thing at this point of the first frame.
+    Subject(Point),
+}
+
+/// Where rendered frames keep their velocity and depth. The default finds Blender's passes.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct RenderPasses {
+    /// Two channels are the way to the next frame. Four are Blender's: to the previous frame, and from the next.
+    pub vectors: Option<PassSource>,
+    /// The distance from the camera.
+    pub depth: Option<PassSource>,
+    /// What turns the vectors into pixels.
+    pub scale: VectorScale,
+    /// Which way their y points.
+    pub y: YAxis,
+}
+
+/// Some channels of an EXR file.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct PassSource {
+    /// Another file or numbered sequence than the input.
+    pub file: Option<PathBuf>,
+    /// A pass's name, or each channel's. Without any, they are looked for.
+    pub channels: Vec<String>,
 }
 
 /// The frame rate of blurred output.
@@ -118,10 +173,20 @@ impl Job {
             transfer: None,
             start: None,
             end: None,
+            passes: RenderPasses::default(),
             encoding: Encoding::default(),
             overwrite: false,
             threads: None,
         }
+    }
+
+    pub(crate) fn sharp_zone(&self) -> crate::Result<SharpZone> {
+        Ok(match &self.sharp {
+            None => SharpZone::None,
+            Some(Sharp::Radial(radial)) => SharpZone::Radial(*radial),
+            Some(Sharp::Subject(point)) => SharpZone::Subject(*point),
+            Some(Sharp::Mask(path)) => SharpZone::Mask(crate::picture::load_mask(path)?),
+        })
     }
 
     pub(crate) fn thread_count(&self) -> usize {

@@ -15,11 +15,13 @@ mod output;
 mod pattern;
 mod picture;
 mod pipeline;
+mod render;
+mod still;
 mod timing;
 mod workers;
 
 pub use error::{Error, ErrorKind};
-pub use job::{Effect, Encoding, Input, Job, Observer, Rate, Sharp};
+pub use job::{Effect, Encoding, Input, Job, Lock, Observer, PassSource, Rate, RenderPasses, Sharp, Still};
 pub use slowshutter;
 
 type Result<T> = std::result::Result<T, Error>;
