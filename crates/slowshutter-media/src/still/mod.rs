@@ -4,6 +4,7 @@ mod feed;
 mod frames;
 mod plan;
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 use slowshutter::{Aligner, AsFrame, Depth, Format, FrameBuf, Gaps, Layout, Lens, Span, Stack, StillBlend, Time, View};
@@ -68,7 +69,17 @@ pub(crate) fn run(job: &Job, still: &Still, target: &Target, observer: &dyn Obse
     let passes = stack.passes();
     frames.passes.1 = frames.passes.0 + passes;
     let watch = still.lock.is_none().then(Aligner::new);
-    let mut exposing = Exposing { plan, feed, stack, film, watch, is_sharp: job.sharp.is_some(), sharp: None };
+    let mut exposing = Exposing {
+        plan,
+        feed,
+        stack,
+        film,
+        watch,
+        unplaced: VecDeque::new(),
+        lost: Vec::new(),
+        is_sharp: job.sharp.is_some(),
+        sharp: None,
+    };
     for _ in 0..passes {
         exposing.pass(&mut frames, observer)?;
     }
@@ -103,6 +114,9 @@ struct Exposing<'a> {
     film: Option<(Box<dyn Sink + 'a>, FrameBuf)>,
     /// Looks for shake in a few frames that are not aligned.
     watch: Option<Aligner>,
+    /// Pictures whose views are not known yet, and those that have none.
+    unplaced: VecDeque<Picture>,
+    lost: Vec<Span>,
     is_sharp: bool,
     /// The frame in the middle of the exposure, or in a film the latest.
     sharp: Option<Arc<dyn AsFrame>>,
@@ -111,26 +125,22 @@ struct Exposing<'a> {
 impl Exposing<'_> {
     fn pass(&mut self, frames: &mut Frames, observer: &dyn Observer) -> Result<()> {
         let (mut number, mut shown) = (0usize, Time::ZERO);
-        let middle = self.plan.whole.map_or(Time::ZERO, Span::middle);
         frames.read(
             |_| true,
             |event| {
                 match event {
                     Event::Packet(packet) => self.film.as_mut().map_or(Ok(()), |(sink, _)| sink.packet(packet))?,
                     Event::Picture(picture) => {
-                        let span = picture.span;
                         if let Some(watch) = self.watch.as_mut().filter(|_| [0, 1, 4, 16, 64].contains(&number)) {
                             watch.push(&picture.pixels.as_frame())?;
                         }
-                        if let Some(view) = self.plan.view(number) {
-                            let pixels = self.feed.push(picture, view)?;
-                            if self.is_sharp && (self.sharp.is_none() || self.film.is_some() || span.start <= middle) {
-                                self.sharp = Some(pixels.clone());
-                            }
-                            if !self.feed.fills() {
-                                self.add(Picture { pixels, span }, view, &mut shown)?;
-                            }
-                            self.drain(&mut shown)?;
+                        if let Some(aligner) = &mut self.plan.aligner {
+                            aligner.push(&picture.pixels.as_frame())?;
+                            let views = std::iter::from_fn(|| aligner.pop()).collect();
+                            self.unplaced.push_back(picture);
+                            self.place(views, &mut shown)?;
+                        } else if let Some(view) = self.plan.view(number) {
+                            self.take(picture, view, &mut shown)?;
                         }
                         number += 1;
                     }
@@ -138,6 +148,10 @@ impl Exposing<'_> {
                 Ok(true)
             },
         )?;
+        if let Some(aligner) = self.plan.aligner.take() {
+            self.place(aligner.finish(), &mut shown)?;
+            plan::name_the_lost(&self.lost, number, frames, observer)?;
+        }
         self.feed.finish();
         self.drain(&mut shown)?;
         self.stack.next_pass();
@@ -148,6 +162,27 @@ impl Exposing<'_> {
             observer.note(&format!("the camera moves by {shake:.0} pixels or more; --align takes that out"));
         }
         Ok(())
+    }
+
+    /// Takes the oldest pictures, whose views these are.
+    fn place(&mut self, views: Vec<Option<View>>, shown: &mut Time) -> Result<()> {
+        for view in views {
+            let picture = self.unplaced.pop_front().expect("each view is a picture's");
+            match view {
+                Some(view) => self.take(picture, view, shown)?,
+                None => self.lost.push(picture.span),
+            }
+        }
+        Ok(())
+    }
+
+    fn take(&mut self, picture: Picture, view: View, shown: &mut Time) -> Result<()> {
+        let (span, middle) = (picture.span, self.plan.whole.map_or(Time::ZERO, Span::middle));
+        let pixels = self.feed.push(picture, view)?;
+        if self.is_sharp && (self.sharp.is_none() || self.film.is_some() || span.start <= middle) {
+            self.sharp = Some(pixels.clone());
+        }
+        if self.feed.fills() { self.drain(shown) } else { self.add(Picture { pixels, span }, view, shown) }
     }
 
     fn drain(&mut self, shown: &mut Time) -> Result<()> {

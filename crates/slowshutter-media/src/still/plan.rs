@@ -11,6 +11,8 @@ pub(super) struct Plan {
     /// For each frame; `None` for one that is left out. Empty without alignment.
     pub views: Vec<Option<View>>,
     pub whole: Option<Span>,
+    /// Finds the views during the exposure, where nothing needs them sooner. That saves decoding twice.
+    pub aligner: Option<Aligner>,
 }
 
 impl Plan {
@@ -23,7 +25,10 @@ impl Plan {
         }
         let (mut views, mut whole) = (Vec::new(), frames.stated());
         frames.passes.1 = if settings.blend == StillBlend::Median { 2 } else { 1 };
-        if still.lock.is_some() || needs_length && frames.first_photo().is_none() {
+        let held = Aligner::HEARING * frames.clip.format.frame_bytes(frames.clip.size.0, frames.clip.size.1);
+        let is_live =
+            still.lock.is_some() && !needs_length && held < 900_000_000 && !(still.chooses_blend && is_dark(frames)?);
+        if still.lock.is_some() && !is_live || needs_length && frames.first_photo().is_none() {
             frames.passes.1 += 1;
             (views, whole) = look_through(still.lock, frames, observer)?;
         }
@@ -34,7 +39,7 @@ impl Plan {
                 _ => "chose --blend mean; lighten draws light trails, and median removes passers-by",
             });
         }
-        Ok(Self { settings, views, whole })
+        Ok(Self { settings, views, whole, aligner: still.lock.filter(|_| is_live).map(aligner) })
     }
 
     pub fn view(&self, number: usize) -> Option<View> {
@@ -51,8 +56,7 @@ fn look_through(
     frames: &mut Frames,
     observer: &dyn Observer,
 ) -> Result<(Vec<Option<View>>, Option<Span>)> {
-    let mut aligner =
-        lock.map(|lock| if let Lock::Subject(point) = lock { Aligner::following(point) } else { Aligner::new() });
+    let mut aligner = lock.map(aligner);
     let mut spans = Vec::new();
     frames.read(
         |_| true,
@@ -65,26 +69,41 @@ fn look_through(
         },
     )?;
     let views = aligner.map_or(Vec::new(), Aligner::finish);
-    let lost: Vec<_> =
-        spans.iter().zip(&views).filter(|(_, view)| view.is_none()).map(|(span, _)| frames.name(*span)).collect();
-    if lost.len() + 1 == views.len() && !lost.is_empty() {
-        let why = format!(
-            "no frame can be aligned with {}: they share too little detail that stands still",
-            frames.name(spans[0])
-        );
+    let lost = spans.iter().zip(&views).filter(|(_, view)| view.is_none()).map(|(span, _)| *span);
+    name_the_lost(&lost.collect::<Vec<_>>(), views.len(), frames, observer)?;
+    let last = (0..spans.len()).rfind(|n| view(&views, *n).is_some()).unwrap_or(0);
+    Ok((views, Some(Span { start: spans[0].start, end: spans[last].end })))
+}
+
+fn aligner(lock: Lock) -> Aligner {
+    if let Lock::Subject(point) = lock { Aligner::following(point) } else { Aligner::new() }
+}
+
+/// Says which of `count` frames could not be aligned.
+pub(super) fn name_the_lost(lost: &[Span], count: usize, frames: &Frames, observer: &dyn Observer) -> Result<()> {
+    let names: Vec<_> = lost.iter().map(|span| frames.name(*span)).collect();
+    if lost.len() + 1 == count && count > 1 {
+        let why = "no frame can be aligned with the first: they share too little detail that stands still";
         return Err(
             Error::reading(&frames.clip.path, why).hint("leave out --align, or begin at a clearer frame with --start")
         );
     } else if !lost.is_empty() {
-        observer.note(&format!(
-            "left out {} of {}, which cannot be aligned: {}",
-            lost.len(),
-            views.len(),
-            some_of(&lost, 20)
-        ));
+        observer.note(&format!("left out {} of {count}, which cannot be aligned: {}", lost.len(), some_of(&names, 20)));
     }
-    let last = (0..spans.len()).rfind(|n| view(&views, *n).is_some()).unwrap_or(0);
-    Ok((views, Some(Span { start: spans[0].start, end: spans[last].end })))
+    Ok(())
+}
+
+fn is_dark(frames: &mut Frames) -> Result<bool> {
+    let mut is_dark = false;
+    frames.read(
+        |number| number == 0,
+        |event| {
+            let Event::Picture(picture) = event else { return Ok(true) };
+            is_dark = Survey::new(&picture.pixels.as_frame()).is_dark();
+            Ok(false)
+        },
+    )?;
+    Ok(is_dark)
 }
 
 /// Looks at the first frame, and if that is dark, at about a dozen more.

@@ -4,6 +4,8 @@ mod consensus;
 mod patch;
 mod view;
 
+use std::collections::VecDeque;
+
 use rayon::prelude::*;
 
 use self::consensus::Jury;
@@ -11,10 +13,10 @@ use self::patch::{Corner, Found, Levels, coarse_shift};
 pub use self::view::View;
 use crate::{Error, Frame, Point, Subject};
 
-/// Frames whose sightings are kept until it is settled which corners stand still.
-const HEARING: usize = 256;
+/// Once the still corners are known, this many of them are enough.
+const FOLLOWED: usize = 250;
 
-/// Finds each frame's [`View`]. Push every frame, then [`finish`](Self::finish).
+/// Finds each frame's [`View`]. Push every frame, [`pop`](Self::pop) at will, and [`finish`](Self::finish).
 ///
 /// Corners of the first frame are looked for in every other, so errors do not add up.
 #[derive(Default)]
@@ -28,10 +30,13 @@ pub struct Aligner {
     trust: Vec<f32>,
     is_settled: bool,
     unsettled: Vec<Vec<Found>>,
-    views: Vec<Option<View>>,
+    views: VecDeque<Option<View>>,
 }
 
 impl Aligner {
+    /// The frames after the first that are watched before it is settled which corners stand still.
+    pub const HEARING: usize = 64;
+
     /// Locks on what stands still.
     pub fn new() -> Self {
         Self::default()
@@ -51,21 +56,27 @@ impl Aligner {
         let subject = self.subject.as_mut().map(|(start, subject)| [*start, subject.follow(frame)].map(in_cells));
         if self.first.is_none() {
             self.begin(&levels, subject.map(|[start, _]| start));
+            self.views.push_back(Some(View::FIRST));
             self.first = Some((frame.size(), levels));
         } else if let Some([start, now]) = subject {
-            self.views.push(Some(self.follow(&levels, [now[0] - start[0], now[1] - start[1]])));
+            let view = self.follow(&levels, [now[0] - start[0], now[1] - start[1]]);
+            self.views.push_back(Some(levels.in_pixels(view)));
         } else {
             self.track(&levels);
         }
         Ok(())
     }
 
-    /// Each frame's view, or `None` for one that cannot be aligned. The first frame's is [`View::FIRST`].
+    /// The next frame's view, once it is known. That is `None` for a frame that cannot be aligned, and
+    /// [`View::FIRST`] for the first.
+    pub fn pop(&mut self) -> Option<Option<View>> {
+        self.views.pop_front()
+    }
+
+    /// The views that have not been popped.
     pub fn finish(mut self) -> Vec<Option<View>> {
         self.settle();
-        let Some((_, levels)) = &self.first else { return Vec::new() };
-        let others = self.views.iter().map(|view| view.map(|view| levels.in_pixels(view)));
-        [Some(View::FIRST)].into_iter().chain(others).collect()
+        self.views.into()
     }
 
     fn begin(&mut self, levels: &Levels, subject: Option<[f32; 2]>) {
@@ -135,8 +146,11 @@ impl Aligner {
             result = self.search(levels, &View::shifted(x, y), &[]);
         }
         self.latest = result.0.map(|view| (view, result.1.clone())).or(self.latest.take());
+        if self.is_settled {
+            return self.views.push_back(result.0.map(|view| levels.in_pixels(view)));
+        }
         self.unsettled.push(result.1);
-        if self.unsettled.len() == HEARING {
+        if self.unsettled.len() == Self::HEARING {
             self.settle();
         }
     }
@@ -155,6 +169,11 @@ impl Aligner {
                 trust.into_iter().map(|own| own / most).collect()
             });
         }
-        self.views.par_extend(frames.par_iter().map(|frame| jury.view(frame, &self.trust)));
+        self.views.par_extend(
+            frames.par_iter().map(|frame| jury.view(frame, &self.trust).map(|view| levels.in_pixels(view))),
+        );
+        let trusted = self.trust.iter_mut().filter(|trust| **trust > 0.1).collect::<Vec<_>>();
+        let step = trusted.len().div_ceil(FOLLOWED);
+        trusted.into_iter().enumerate().filter(|(n, _)| n % step != 0).for_each(|(_, trust)| *trust = 0.0);
     }
 }
