@@ -1,88 +1,125 @@
-//! From what the user typed to a job.
+//! From what the user typed to jobs.
 
-use clap::{CommandFactory, error::ErrorKind};
-use slowshutter_media::slowshutter::{Amount, BlurSettings, Cuts, StillBlend, StillSettings, TrailSettings};
-use slowshutter_media::{Effect, Encoding, Input, Job, Lock, RenderPasses, Still};
+use std::path::PathBuf;
 
-use crate::args::{Args, BlurArgs, Command, Common, StillArgs, TrailArgs, Writing};
+use slowshutter_media::slowshutter::*;
+use slowshutter_media::{Effect, Encoding, Error, Input, Job, Lock, RenderPasses, Still};
 
-impl Command {
-    /// The job, and whether to be quiet about it.
-    pub fn resolve(self) -> (Job, bool) {
-        match self {
-            Self::Trail(TrailArgs { common, amount, half_life, blend, alpha }) => {
-                let settings = TrailSettings {
-                    amount: amount.or(half_life).unwrap_or_default(),
-                    blend: blend.unwrap_or_default(),
-                    alpha: alpha.unwrap_or_default(),
-                    light: common.light.unwrap_or_default(),
-                };
-                let cuts = common.cuts.unwrap_or(Cuts::Ignore);
-                common.resolve(Effect::Trail { settings, cuts })
-            }
-            Self::Blur(BlurArgs {
-                common,
-                shutter,
-                fps,
-                speed,
-                curve,
-                motion,
-                quality,
-                vectors,
-                depth,
-                vector_scale,
-                vector_y,
-            }) => {
-                let settings = BlurSettings {
-                    shutter: shutter.unwrap_or_default(),
-                    curve: curve.unwrap_or_default(),
-                    speed: speed.unwrap_or_default(),
-                    light: common.light.unwrap_or_default(),
-                    motion: motion.unwrap_or_default(),
-                    quality: quality.unwrap_or_default(),
-                    cuts: common.cuts.unwrap_or_default(),
-                    fps: None,
-                };
-                let (scale, y) = (vector_scale.unwrap_or_default(), vector_y.unwrap_or_default());
-                let (job, quiet) = common.resolve(Effect::Blur { settings, rate: fps.unwrap_or_default() });
-                (Job { passes: RenderPasses { vectors, depth, scale, y }, ..job }, quiet)
-            }
-            Self::Still(StillArgs { common, more, blend, comet, curve, gaps, align, follow, dark }) => {
-                if common.cuts == Some(Cuts::Detect) {
-                    let why = "a still does not stop at scene cuts; choose the scene with --start and --end";
-                    Args::command().error(ErrorKind::ArgumentConflict, why).exit();
-                }
-                let blend = blend.or(comet.then_some(StillBlend::Lighten));
-                let (curve, light) = (curve.unwrap_or_default(), common.light.unwrap_or_default());
-                let settings = StillSettings { blend: blend.unwrap_or_default(), curve, comet, light };
-                let lock = follow.map(Lock::Subject).or(align.then_some(Lock::Ground));
-                let photos = (!more.is_empty()).then(|| Input::Photos([vec![common.input.clone()], more].concat()));
-                let still = Still { settings, chooses_blend: blend.is_none(), gaps, lock, darks: dark };
-                let (job, quiet) = common.resolve(Effect::Still(still));
-                (Job { input: photos.unwrap_or(job.input), ..job }, quiet)
-            }
-            Self::Sample(writing) => {
-                let none = TrailSettings { amount: Amount::new(0.0).expect("0 is an amount"), ..Default::default() };
-                (writing.resolve(Input::Sample, Effect::Trail { settings: none, cuts: Cuts::Ignore }).0, true)
-            }
+use crate::args::{BlurLook, Common, PreviewArgs, Shared, StillArgs, TrailLook, Writing};
+use crate::names::{self, Naming};
+
+impl TrailLook {
+    pub fn effect(&self, amount: Option<Amount>, shared: &Shared) -> Effect {
+        let settings = TrailSettings {
+            amount: amount.unwrap_or_default(),
+            blend: self.blend.unwrap_or_default(),
+            alpha: self.alpha.unwrap_or_default(),
+            light: shared.light.unwrap_or_default(),
+        };
+        Effect::Trail { settings, cuts: shared.cuts.unwrap_or(Cuts::Ignore) }
+    }
+}
+
+impl BlurLook {
+    pub fn effect(&self, shutter: Option<Shutter>, shared: &Shared) -> Effect {
+        let settings = BlurSettings {
+            shutter: shutter.unwrap_or_default(),
+            curve: self.curve.clone().unwrap_or_default(),
+            speed: self.speed.unwrap_or_default(),
+            light: shared.light.unwrap_or_default(),
+            motion: self.motion.unwrap_or_default(),
+            quality: self.quality.unwrap_or_default(),
+            cuts: shared.cuts.unwrap_or_default(),
+            fps: None,
+        };
+        Effect::Blur { settings, rate: self.fps.unwrap_or_default() }
+    }
+
+    pub fn passes(&self) -> RenderPasses {
+        let (scale, y) = (self.vector_scale.unwrap_or_default(), self.vector_y.unwrap_or_default());
+        RenderPasses { vectors: self.vectors.clone(), depth: self.depth.clone(), scale, y }
+    }
+}
+
+impl StillArgs {
+    pub fn job(&self) -> Result<Job, Error> {
+        let Common { inputs, shared, writing, .. } = &self.common;
+        if shared.cuts == Some(Cuts::Detect) {
+            return Err(Error::usage("--cuts: a still does not stop at scene cuts")
+                .hint("choose the scene with --start and --end"));
         }
+        let blend = self.blend.or(self.comet.then_some(StillBlend::Lighten));
+        let (curve, light) = (self.curve.clone().unwrap_or_default(), shared.light.unwrap_or_default());
+        let still = Still {
+            settings: StillSettings { blend: blend.unwrap_or_default(), curve, comet: self.comet, light },
+            chooses_blend: blend.is_none(),
+            gaps: self.gaps,
+            lock: self.follow.map(Lock::Subject).or(self.align.then_some(Lock::Ground)),
+            darks: self.dark.clone(),
+        };
+        let input = if let [one] = &inputs[..] { Input::Path(one.clone()) } else { Input::Photos(inputs.clone()) };
+        Ok(self.common.job(input, names::STILL.output(&inputs[0], writing.output.as_deref()), Effect::Still(still)))
+    }
+}
+
+impl PreviewArgs {
+    /// Each effect to show, with its label.
+    pub fn effects(&self) -> Result<Vec<(String, Effect)>, Error> {
+        let blur = |shutter: &Shutter| (format!("shutter {shutter}"), self.blur.effect(Some(*shutter), &self.shared));
+        let trail = |label: String, amount: Amount| (label, self.trail.effect(Some(amount), &self.shared));
+        let by_amount = |amount: &Amount| trail(format!("amount {amount}"), *amount);
+        let mut effects: Vec<_> = self.shutter.iter().map(blur).chain(self.amount.iter().map(by_amount)).collect();
+        for time in &self.half_life {
+            effects.push(trail(
+                format!("half-life {time}"),
+                Amount::from_half_life(time.as_secs_f64()).map_err(Error::usage)?,
+            ));
+        }
+        if effects.is_empty() {
+            let is_trail = self.trail.blend.is_some() || self.trail.alpha.is_some();
+            effects.push(if is_trail { by_amount(&Amount::default()) } else { blur(&Shutter::default()) });
+        }
+        if effects.len() > 15 { Err(Error::usage("a preview shows at most 15 values")) } else { Ok(effects) }
+    }
+
+    pub fn job(&self, effect: Effect) -> Job {
+        let output = match &self.output {
+            None if !self.overwrite => names::unused(names::PREVIEW.output(&self.input, None)),
+            output => names::PREVIEW.output(&self.input, output.as_deref()),
+        };
+        let job = Job::new(Input::Path(self.input.clone()), output, effect);
+        self.shared.apply(Job { passes: self.blur.passes(), overwrite: self.overwrite, ..job })
+    }
+}
+
+impl Shared {
+    fn apply(&self, job: Job) -> Job {
+        Job { sharp: self.sharp.clone(), input_fps: self.input_fps, transfer: self.transfer, ..job }
     }
 }
 
 impl Common {
-    fn resolve(self, effect: Effect) -> (Job, bool) {
-        let Self { input, sharp, input_fps, transfer, start, end, writing, .. } = self;
-        let (job, quiet) = writing.resolve(Input::Path(input), effect);
-        (Job { sharp, input_fps, transfer, start, end, ..job }, quiet)
+    fn job(&self, input: Input, output: PathBuf, effect: Effect) -> Job {
+        self.shared.apply(Job { start: self.start, end: self.end, ..self.writing.job(input, output, effect) })
+    }
+
+    /// A job for each input.
+    pub fn jobs(&self, naming: Naming, effect: &Effect, passes: &RenderPasses) -> Result<Vec<Job>, Error> {
+        let job =
+            |(input, output)| Job { passes: passes.clone(), ..self.job(Input::Path(input), output, effect.clone()) };
+        Ok(naming.pairs(&self.inputs, self.writing.output.as_deref())?.into_iter().map(job).collect())
     }
 }
 
 impl Writing {
-    fn resolve(self, input: Input, effect: Effect) -> (Job, bool) {
-        let Self { output, codec, crf, encoder_option: options, overwrite, threads, quiet } = self;
-        (
-            Job { encoding: Encoding { codec, crf, options }, overwrite, threads, ..Job::new(input, output, effect) },
-            quiet,
-        )
+    fn job(&self, input: Input, output: PathBuf, effect: Effect) -> Job {
+        let encoding = Encoding { codec: self.codec.clone(), crf: self.crf, options: self.encoder_option.clone() };
+        Job { encoding, overwrite: self.overwrite, threads: self.threads, ..Job::new(input, output, effect) }
+    }
+
+    pub fn sample(&self) -> Job {
+        let none = TrailSettings { amount: Amount::new(0.0).expect("0 is an amount"), ..Default::default() };
+        let output = self.output.clone().unwrap_or("sample.mp4".into());
+        self.job(Input::Sample, output, Effect::Trail { settings: none, cuts: Cuts::Ignore })
     }
 }

@@ -2,20 +2,36 @@
 
 use std::io::Write;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock, Mutex};
+use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
-use slowshutter_media::Observer;
+use serde_json::{Value, json};
+use slowshutter_media::{Error, Observer};
 
-static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+static INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
+/// How much is said, and to whom.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Voice {
+    Person,
+    ErrorsOnly,
+    /// One JSON object to a line.
+    Script,
+}
+
+/// Speaks for one job, on standard error.
 pub struct Terminal {
-    quiet: bool,
+    voice: Voice,
+    input: String,
     /// Draws nothing unless standard error is a terminal.
     bar: ProgressBar,
+    reported: Mutex<Option<Instant>>,
+    noted: Mutex<Vec<String>>,
 }
 
 /// Unlike `eprintln`, this does not panic when standard error has been closed.
-pub fn say(line: &str) {
+fn say(line: &str) {
     let _ = writeln!(std::io::stderr(), "{line}");
 }
 
@@ -23,42 +39,83 @@ fn style(template: &str) -> ProgressStyle {
     ProgressStyle::with_template(template).expect("the template is valid")
 }
 
+/// From now on Ctrl-C asks the job to stop, so that it can clear up.
+pub fn catch_interrupts() {
+    let mut signals = signal_hook::consts::TERM_SIGNALS.to_vec();
+    // A job that is not on a terminal may be under `nohup`, and must outlive a hang-up.
+    #[cfg(unix)]
+    signals.extend(std::io::IsTerminal::is_terminal(&std::io::stderr()).then_some(signal_hook::consts::SIGHUP));
+    for signal in signals {
+        // Where a signal cannot be caught, it ends the program as it always would.
+        let _ = signal_hook::flag::register(signal, INTERRUPTED.clone());
+    }
+}
+
 impl Terminal {
-    /// A job that `writes_files` is told of Ctrl-C, so that it can clear up. Any other simply ends.
-    pub fn new(quiet: bool, writes_files: bool) -> Self {
-        if writes_files {
-            // Under `nohup` a signal is already ignored, and stays so.
-            let _ = ctrlc::try_set_handler(|| INTERRUPTED.store(true, Ordering::Relaxed));
-        }
-        let bar = if quiet { ProgressBar::hidden() } else { ProgressBar::no_length() };
-        Self { quiet, bar: bar.with_style(style("{spinner} {msg}")) }
+    /// `heading` is shown beside the bar.
+    pub fn new(voice: Voice, input: String, heading: String) -> Self {
+        let bar = if voice == Voice::Person { ProgressBar::no_length() } else { ProgressBar::hidden() };
+        let bar = bar.with_style(style("{prefix}{spinner} {msg}")).with_prefix(heading);
+        Self { voice, input, bar, reported: Mutex::default(), noted: Mutex::default() }
     }
 
-    pub fn finish(&self) {
+    /// Says `words` to a person, or the `event` with its `fields` to a script.
+    pub fn tell(&self, event: &str, mut fields: Value, words: Option<String>) {
+        if self.voice == Voice::Script {
+            fields["event"] = event.into();
+            if !self.input.is_empty() {
+                fields["input"] = self.input.clone().into();
+            }
+            say(&fields.to_string());
+        } else if let Some(words) = words.filter(|_| self.voice == Voice::Person || event == "error") {
+            self.bar.suspend(|| say(&words));
+        }
+    }
+
+    pub fn error(&self, error: &Error) {
+        let hint = error.hint.as_ref().map_or(String::new(), |hint| format!("\n  {hint}"));
+        self.tell(
+            "error",
+            json!({ "message": error.message, "hint": error.hint }),
+            Some(format!("error: {error}{hint}")),
+        );
+    }
+
+    pub fn clear(&self) {
         self.bar.finish_and_clear();
     }
 }
 
 impl Observer for Terminal {
     fn note(&self, text: &str) {
-        if !self.quiet {
-            self.bar.suspend(|| say(&format!("note: {text}")));
+        if let Some(mut noted) = self.noted.lock().ok().filter(|noted| noted.iter().all(|said| said != text)) {
+            noted.push(text.to_owned());
+            self.tell("note", json!({ "message": text }), Some(format!("note: {text}")));
         }
     }
 
     fn progress(&self, done: f64, total: Option<f64>) {
-        if self.bar.is_hidden() {
-            return;
-        }
-        match total {
-            Some(total) if self.bar.length().is_none() => {
-                self.bar.set_length((total * 1000.0) as u64);
-                self.bar.set_style(style("{wide_bar} {percent:>3}%, {eta} left"));
+        if self.voice == Voice::Script {
+            if let Some(mut last) = self
+                .reported
+                .lock()
+                .ok()
+                .filter(|last| last.is_none_or(|last| last.elapsed() > Duration::from_millis(250)))
+            {
+                *last = Some(Instant::now());
+                self.tell("progress", json!({ "done": done, "total": total }), None);
             }
-            Some(_) => {}
-            None => self.bar.set_message(format!("{done:.1} s done")),
+        } else if !self.bar.is_hidden() {
+            match total {
+                Some(total) if self.bar.length().is_none() => {
+                    self.bar.set_length((total * 1000.0) as u64);
+                    self.bar.set_style(style("{prefix}{wide_bar} {percent:>3}%, {eta} left"));
+                }
+                Some(_) => {}
+                None => self.bar.set_message(format!("{done:.1} s done")),
+            }
+            self.bar.set_position((done * 1000.0) as u64);
         }
-        self.bar.set_position((done * 1000.0) as u64);
     }
 
     fn is_cancelled(&self) -> bool {

@@ -32,6 +32,11 @@ pub(crate) struct Clip {
 }
 
 impl Clip {
+    /// Whether more than a stray frame is missing from the rate that it declares.
+    pub fn is_uneven(&self) -> bool {
+        self.mean_rate.as_f64() < 0.98 * self.rate.as_f64()
+    }
+
     /// A clip of evenly timed frames with square pixels.
     pub fn even(path: PathBuf, size: (usize, usize), format: Format, rate: FrameRate, frames: usize) -> Self {
         Self {

@@ -7,7 +7,7 @@ use slowshutter::{Blur, BlurSettings, Cuts, FrameBuf, Lookout, Planner, SceneCut
 use crate::clip::Clip;
 use crate::input::{Picture, Source};
 use crate::timing::Timing;
-use crate::{Effect, Job, Result, Sharp, memory, picture};
+use crate::{Effect, Job, Result, memory};
 
 /// Where an effect puts its frames.
 pub(crate) trait Outlet {
@@ -24,28 +24,43 @@ pub(crate) trait Running: Send {
     fn is_done(&self) -> bool;
 }
 
-/// Sets up the job's effect, and takes `source` to the first frame that it needs.
-pub(crate) fn start(job: &Job, timing: Timing, source: &mut dyn Source) -> Result<Box<dyn Running>> {
-    let zone = match &job.sharp {
-        None => SharpZone::None,
-        Some(Sharp::Radial(radial)) => SharpZone::Radial(*radial),
-        Some(Sharp::Subject(point)) => SharpZone::Subject(*point),
-        Some(Sharp::Mask(path)) => SharpZone::Mask(picture::load_mask(path)?),
-    };
+pub(crate) struct Started {
+    pub effect: Box<dyn Running>,
+    /// Frames that end by this time change nothing.
+    pub needs_from: Time,
+    /// Tells which later frames matter, unless all do.
+    lookout: Option<Lookout>,
+}
+
+impl Started {
+    /// Lets `source` leave out what the effect does not need.
+    pub fn direct(&mut self, source: &mut dyn Source) -> Result<()> {
+        if let Some(mut lookout) = self.lookout.take() {
+            source.load_only(Box::new(move |span| lookout.push(span).unwrap_or(true)));
+        }
+        if self.needs_from > Time::ZERO { source.skip_to(self.needs_from) } else { Ok(()) }
+    }
+}
+
+/// Sets up the job's effect.
+pub(crate) fn start(job: &Job, timing: Timing, clip: &Clip) -> Result<Started> {
+    let (zone, mut picky) = (job.sharp_zone()?, None);
     // A subject is where the user saw it in the first frame of the range, not in those that lead up to that.
     let (zone, subject) = if let SharpZone::Subject(_) = zone { (SharpZone::None, Some(zone)) } else { (zone, None) };
-    let (window, period) = (timing.window, source.clip().rate.period());
+    let (window, period) = (timing.window, clip.rate.period());
     let for_cuts = |cuts: Cuts| if cuts == Cuts::Detect { period.times(8.0) } else { Time::ZERO };
     let (running, lead, sums): (Box<dyn Running>, _, _) = match &job.effect {
         Effect::Trail { settings, cuts } => {
-            // History older than this has faded below a 10-bit code.
-            let lead = Time::from_millis((1e-8f64.ln() / settings.amount.get().ln() / 60.0 * 1000.0).min(1e15) as i64);
+            // History older than this has faded below a 10-bit code, or for a preview out of sight.
+            let faded: f64 = if timing.is_moment { 1e-3 } else { 1e-8 };
+            let lead = Time::from_millis((faded.ln() / settings.amount.get().ln() / 60.0 * 1000.0).min(1e15) as i64);
             let trails = Trails {
                 trail: Trail::new(*settings).with_sharp(zone),
                 subject,
                 window,
                 cuts: (*cuts == Cuts::Detect).then(SceneCuts::default),
                 unjudged: VecDeque::new(),
+                is_moment: timing.is_moment,
                 is_done: false,
             };
             (Box::new(trails), lead + for_cuts(*cuts), 1.0)
@@ -53,18 +68,17 @@ pub(crate) fn start(job: &Job, timing: Timing, source: &mut dyn Source) -> Resul
         Effect::Still(_) => unreachable!("a still has a loop of its own"),
         Effect::Blur { settings, .. } => {
             let planner = Planner::for_window(BlurSettings { fps: timing.fps, ..settings.clone() }, Time::ZERO, window);
-            let mut lookout = Lookout::new(&planner);
-            let (context, canvases) = if lookout.rebuilds() { (Lookout::CONTEXT, 1.0) } else { (Time::ZERO, 0.0) };
-            if subject.is_none() {
-                source.load_only(Box::new(move |span| lookout.push(span).unwrap_or(true)));
-            }
+            let lookout = Lookout::new(&planner);
+            let context = if timing.is_moment { Lookout::CONTEXT.min(period.times(8.0)) } else { Lookout::CONTEXT };
+            let (context, canvases) = if lookout.rebuilds() { (context, 1.0) } else { (Time::ZERO, 0.0) };
+            picky = subject.is_none().then_some(lookout);
             let open = settings.shutter.open_for(timing.rate.period());
             let shutters = (open.as_secs_f64() * timing.rate.as_f64()).ceil();
             // Twice the half shutter, for frames that last longer than the declared rate says.
             let lead = timing.speed.source(open) + context + for_cuts(settings.cuts);
             (
                 Box::new(Blurs {
-                    blur: Blur::from_planner(planner).with_usual_rate(source.clip().rate).with_sharp(zone),
+                    blur: Blur::from_planner(planner).with_usual_rate(clip.rate).with_sharp(zone),
                     subject,
                     window,
                 }),
@@ -73,11 +87,8 @@ pub(crate) fn start(job: &Job, timing: Timing, source: &mut dyn Source) -> Resul
             )
         }
     };
-    memory::check(&source.clip().path, bytes_needed(source.clip(), timing, sums))?;
-    if timing.window.start > lead {
-        source.skip_to(timing.window.start - lead)?;
-    }
-    Ok(running)
+    memory::check(&clip.path, bytes_needed(clip, timing, sums))?;
+    Ok(Started { effect: running, needs_from: window.start - lead, lookout: picky })
 }
 
 /// About how much memory a job takes with this many shutters open at once.
@@ -98,6 +109,7 @@ struct Trails {
     cuts: Option<SceneCuts>,
     /// Pictures that may or may not start a scene.
     unjudged: VecDeque<Picture>,
+    is_moment: bool,
     is_done: bool,
 }
 
@@ -119,7 +131,7 @@ impl Running for Trails {
             }
             self.trail.push_into(&pixels.as_frame(), span.start, &mut outlet.blank()?.view_mut())?;
             self.is_done = span.end >= self.window.end;
-            if self.window.contains(span.start) {
+            if self.window.contains(span.start) || self.is_moment && span.contains(self.window.start) {
                 outlet.send(span)?;
             }
         }

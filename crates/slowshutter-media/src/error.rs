@@ -29,11 +29,13 @@ pub enum ErrorKind {
 }
 
 impl Error {
-    pub(crate) fn new(kind: ErrorKind, message: impl Display) -> Self {
+    /// An error without a hint.
+    pub fn new(kind: ErrorKind, message: impl Display) -> Self {
         Self { kind, message: message.to_string(), hint: None }
     }
 
-    pub(crate) fn usage(message: impl Display) -> Self {
+    /// An error of [`ErrorKind::Usage`].
+    pub fn usage(message: impl Display) -> Self {
         Self::new(ErrorKind::Usage, message)
     }
 
@@ -49,7 +51,8 @@ impl Error {
         Self::new(ErrorKind::Failed, format!("cannot write {}: {why}", name(path, "standard output")))
     }
 
-    pub(crate) fn hint(self, hint: impl Display) -> Self {
+    /// Adds what to do about it.
+    pub fn hint(self, hint: impl Display) -> Self {
         Self { hint: Some(hint.to_string()), ..self }
     }
 

@@ -6,6 +6,7 @@
 mod av;
 mod clip;
 mod colour;
+mod describe;
 mod effect;
 mod error;
 mod input;
@@ -15,6 +16,7 @@ mod output;
 mod pattern;
 mod picture;
 mod pipeline;
+mod preview;
 mod render;
 mod still;
 mod timing;
@@ -22,6 +24,8 @@ mod workers;
 
 pub use error::{Error, ErrorKind};
 pub use job::{Effect, Encoding, Input, Job, Lock, Observer, PassSource, Rate, RenderPasses, Sharp, Still};
+pub use output::can_write;
+pub use picture::is_picture;
 pub use slowshutter;
 
 type Result<T> = std::result::Result<T, Error>;

@@ -43,7 +43,8 @@ impl Job {
         }
         let timing = Timing::new(self, &clip, target.needs_even_times(), observer)?;
         let staging = Staging::new(self, &target, &clip, timing)?;
-        let mut effect = effect::start(self, timing, &mut *source)?;
+        let mut started = effect::start(self, timing, &clip)?;
+        started.direct(&mut *source)?;
         let sink = target.create(self, &staging, &*source, timing, observer)?;
 
         let stop = Arc::new(OnceLock::new());
@@ -52,7 +53,7 @@ impl Job {
             let ((to_writer, writes), (to_effect, spares)) = (mpsc::sync_channel(3), mpsc::channel());
             let writer = scope.spawn(|| write(sink, writes, to_effect, observer));
             let stage = Stage { clip: &clip, timing, observer, to_writer, spares, blank: None, sent: 0 };
-            let worked = pool.install(|| stage.run(&mut *effect, events, &stop));
+            let worked = pool.install(|| stage.run(&mut *started.effect, events, &stop));
             // If the writer has failed, that is why the effect could not send.
             writer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).and(worked)
         })?;

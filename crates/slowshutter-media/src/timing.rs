@@ -17,6 +17,8 @@ pub(crate) struct Timing {
     pub skipped: Option<Time>,
     /// With `--end`: the played time at which it ends.
     pub until: Option<Time>,
+    /// Whether only the frame that shows at the start of the window is wanted, and soon.
+    pub is_moment: bool,
 }
 
 impl Timing {
@@ -47,7 +49,26 @@ impl Timing {
             let (played, nearest) = (speed.played(time), speed.played(time).ticks(rate));
             Time::from_ticks(nearest + i64::from(Time::from_ticks(nearest, rate) < played), rate)
         };
-        Ok(Self { fps, rate, speed, window, skipped: job.start.map(on_grid), until: job.end.map(on_grid) })
+        Ok(Self {
+            fps,
+            rate,
+            speed,
+            window,
+            skipped: job.start.map(on_grid),
+            until: job.end.map(on_grid),
+            is_moment: false,
+        })
+    }
+
+    /// For the output frame that shows `at` a source time.
+    pub fn of_moment(job: &Job, clip: &Clip, at: Time, observer: &dyn Observer) -> Result<Self> {
+        let timing = Self::new(job, clip, true, observer)?;
+        let slot = (timing.speed.played(at) - timing.rate.period().times(0.5)).ticks(timing.rate).max(0);
+        let last =
+            clip.duration.map_or(i64::MAX, |duration| timing.speed.played(duration).ticks(timing.rate).max(1) - 1);
+        let shown = timing.rate.span(slot.min(last));
+        let window = Span { start: timing.speed.source(shown.start), end: timing.speed.source(shown.end) };
+        Ok(Self { window, is_moment: true, ..timing })
     }
 
     /// Tells the observer that the job has `reached` this source time.

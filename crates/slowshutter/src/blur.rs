@@ -158,7 +158,7 @@ impl Blur {
                 return Some(exposure.shown);
             }
             match self.shots.settled.pop_front() {
-                Some(Settled::Bridge(bridge)) => self.shutters.take_bridge(bridge),
+                Some(Settled::Bridge(bridge)) => self.shutters.take_bridge(*bridge),
                 Some(Settled::Frame(frame)) => self.shutters.take_frame(frame),
                 None if std::mem::take(&mut self.is_finished) => self.shutters.planner.finish(),
                 None => return None,

@@ -76,6 +76,12 @@ impl Bench {
         String::from_utf8(self.succeed(SLOWSHUTTER, words).stderr).unwrap()
     }
 
+    /// Runs slowshutter, and returns what it printed.
+    #[track_caller]
+    pub fn print(&self, words: &str) -> String {
+        String::from_utf8(self.succeed(SLOWSHUTTER, words).stdout).unwrap()
+    }
+
     /// Runs slowshutter, which must end with `status` and say all these `words`.
     #[track_caller]
     pub fn fails(&self, words: &str, status: i32, says: &[&str]) {

@@ -37,6 +37,15 @@ fn blur_follows_its_flags() {
 }
 
 #[test]
+fn blur_stops_at_a_cut_and_a_trail_only_if_told() {
+    let scenes = [[216; 6], [16; 6]].concat();
+    assert_eq!(levels(60, &scenes, "blur --shutter 720")[5..7], [216, 16]);
+    assert_eq!(levels(60, &scenes, "blur --shutter 720 --cuts ignore --motion none --light encoded")[5..7], [166, 66]);
+    assert_eq!(levels(60, &scenes, "trail --amount 0.5 --light encoded")[6], 116);
+    assert_eq!(levels(60, &scenes, "trail --cuts detect"), scenes);
+}
+
+#[test]
 fn fast_sources_come_to_60_fps_unless_told() {
     let bench = Bench::new();
     bench.write("in.y4m", flats(120, &[99; 8]));

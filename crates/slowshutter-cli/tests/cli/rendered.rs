@@ -136,6 +136,12 @@ fn other_renderers_name_their_channels_or_files() {
 }
 
 #[test]
+fn passes_that_are_left_out_are_mentioned() {
+    let bench = with(&["a.exr"], &[("Combined.", "RGB", 1.0, 0.0), ("Depth.", "Z", 1.0, 9.0)]);
+    assert!(bench.run("blur a.exr -o b.exr --motion none").contains("only the picture"));
+}
+
+#[test]
 fn an_empty_pass_says_what_to_switch() {
     let bench = with(&["in.exr"], &[BLENDER[0], ("A.Vector.", "XYZW", 0.0, 0.0), BLENDER[4]]);
     assert!(bench.run("blur in.exr -o out.exr").contains("Motion Blur off"));

@@ -9,7 +9,7 @@ use crate::error::{Context, name};
 use crate::{Observer, Result};
 
 /// Brings frames to the format that a sink takes. Code values are kept, except between float and integer.
-pub(super) struct Adapter<'a> {
+pub(crate) struct Adapter<'a> {
     path: &'a Path,
     observer: &'a dyn Observer,
     /// The source's transfer as the conversion sees it.

@@ -183,7 +183,7 @@ impl Choice {
             _ => vec![("b", &*bit_rate)],
         });
         // MP4 works out a track's length from decoding times, which reordering skews where frames are uneven.
-        if timing.fps.is_none() && clip.mean_rate.as_f64() < 0.98 * clip.rate.as_f64() {
+        if timing.fps.is_none() && clip.is_uneven() {
             options.set("bf", "0");
         }
         encoding.crf.inspect(|crf| options.set("crf", crf.to_string()));

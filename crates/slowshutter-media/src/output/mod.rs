@@ -17,6 +17,7 @@ mod y4m;
 use ffmpeg::Packet;
 use slowshutter::{Frame, Span};
 
+pub(crate) use self::adapter::Adapter;
 use self::container::Container;
 pub(crate) use self::sequence::Names;
 pub(crate) use self::staging::Staging;
@@ -36,6 +37,16 @@ pub(crate) trait Sink: Send {
     }
 
     fn finish(self: Box<Self>) -> Result<()>;
+
+    /// The encoder and its pixel format, if there is a choice of those.
+    fn encoding(&self) -> Option<String> {
+        None
+    }
+}
+
+/// Whether the name's extension is that of a format that can be written.
+pub fn can_write(path: &std::path::Path) -> bool {
+    Container::of(&extension(path)).is_some() || picture::Kind::of(path).is_some() || extension(path) == "y4m"
 }
 
 /// The kind of output that a job's file name asks for.

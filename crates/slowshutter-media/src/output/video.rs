@@ -166,6 +166,11 @@ impl Sink for Video<'_> {
         }
     }
 
+    fn encoding(&self) -> Option<String> {
+        let (codec, pixel) = (self.encoder.encoder.codec()?, av::Pixels::of(self.encoder.encoder.format())?);
+        Some(format!("{} {}", codec.name(), pixel.name))
+    }
+
     fn packet(&mut self, packet: Packet) -> Result<()> {
         self.tracks.write(packet, &mut self.muxer).writing(self.path)
     }

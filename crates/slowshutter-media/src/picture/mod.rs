@@ -76,7 +76,7 @@ impl Kind {
 }
 
 /// Whether the name is that of a picture that can be read.
-pub(crate) fn is_picture(path: &Path) -> bool {
+pub fn is_picture(path: &Path) -> bool {
     Kind::of(path).is_some() || matches!(&*extension(path), "bmp" | "tga" | "webp")
 }
 

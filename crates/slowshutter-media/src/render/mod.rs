@@ -6,7 +6,7 @@ mod reel;
 mod sheet;
 mod shot;
 
-use slowshutter::{BlurSettings, Exposure, Motion, Planner, Shutter, Time};
+use slowshutter::{BlurSettings, Exposure, FrameBuf, Motion, Planner, Shutter, Time};
 
 use self::camera::Camera;
 use self::layers::{Pass, Passes};
@@ -33,9 +33,9 @@ pub(crate) fn settings<'a>(job: &'a Job, clip: &Clip, observer: &dyn Observer) -
     let Effect::Blur { settings, .. } = &job.effect else { return Ok(None) };
     let is_named = job.passes.vectors.is_some();
     let is_asked = is_named || settings.motion == Motion::Vectors;
-    if !matches!(settings.motion, Motion::Auto | Motion::Vectors) {
-        let clash = Error::usage(format!("--vectors does not go with --motion {}", settings.motion));
-        return if is_named { Err(clash) } else { Ok(None) };
+    let may_use_vectors = matches!(settings.motion, Motion::Auto | Motion::Vectors);
+    if is_named && !may_use_vectors {
+        return Err(Error::usage(format!("--vectors does not go with --motion {}", settings.motion)));
     }
     let is_exr = clip.files.first().is_some_and(|file| Kind::of(file) == Some(Kind::Exr));
     if clip.numbers.is_none() || !is_exr && !is_named {
@@ -47,7 +47,15 @@ pub(crate) fn settings<'a>(job: &'a Job, clip: &Clip, observer: &dyn Observer) -
     }
     let passes = Passes::of(&clip.files[0], &read_headers(&clip.files[0])?);
     let is_open = Shutter::open_for(settings.shutter, clip.rate.period()) > Time::ZERO;
-    if passes.all.iter().any(Pass::is_blenders_vectors) {
+    if !may_use_vectors {
+        if passes.all.len() > 1 {
+            observer.note(&format!(
+                "with --motion {}, only the picture of {} is kept",
+                settings.motion,
+                clip.path.display()
+            ));
+        }
+    } else if passes.all.iter().any(Pass::is_blenders_vectors) {
         return Ok(Some(settings));
     } else if is_asked || clip.files.len() == 1 && is_open {
         return Err(no_vectors(&passes));
@@ -74,6 +82,18 @@ fn exposures(settings: &BlurSettings, clip: &Clip, timing: Timing) -> impl Itera
             }
         }
     })
+}
+
+/// The first frame of the job, if its range has one.
+pub(crate) fn first_frame(
+    job: &Job,
+    settings: &BlurSettings,
+    clip: &Clip,
+    timing: Timing,
+    observer: &dyn Observer,
+) -> Result<Option<FrameBuf>> {
+    let mut camera = Camera::new(job, settings, Reel::new(clip, &job.passes)?, clip.rate, observer)?;
+    exposures(settings, clip, timing).next().map(|exposure| camera.picture(&exposure, clip.format)).transpose()
 }
 
 pub(crate) fn run(

@@ -103,9 +103,9 @@ fn bends(near: &Side, beyond: Beyond, pitch: usize) -> Vec<[f32; 4]> {
     bends.par_chunks_mut(pitch).with_min_len(16).enumerate().for_each(|(y, row)| {
         vectorized!(simd => for x in (0..pitch).step_by(LANES) {
             let (at, mut bend) = (near.returns.index(x as isize, y as isize), [splat(simd, 0.0); 4]);
-            for axis in 0..2 {
+            for (axis, bend) in bend[..2].iter_mut().enumerate() {
                 let (near, far) = (load(simd, &near.flow[axis].values, at), load(simd, &far.flow[axis].values, at));
-                bend[axis] = far.mul_add(length.recip(), near) * (-1.0 / (1.0 + length));
+                *bend = far.mul_add(length.recip(), near) * (-1.0 / (1.0 + length));
             }
             let both = load(simd, &near.returns.values, at) * load(simd, &far.returns.values, at);
             bend[2] = both.mul_add(1.3, -0.2).max(0.0).min(1.0);

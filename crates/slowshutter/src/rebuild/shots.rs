@@ -22,7 +22,7 @@ pub(crate) struct Arrival {
 /// What has been worked out, in order of time. A bridge comes before any frame that it overlaps.
 pub(crate) enum Settled {
     Frame(Arrival),
-    Bridge(Bridge),
+    Bridge(Box<Bridge>),
 }
 
 /// A picture, which one or more frames show.
@@ -154,7 +154,7 @@ impl Shots {
     fn settle(&mut self, lookout: &Lookout) {
         let n = self.done;
         let bridge = (n + 1 < self.run.len()).then(|| self.bridge(n, lookout)).flatten();
-        self.settled.extend(bridge.map(Settled::Bridge));
+        self.settled.extend(bridge.map(Box::new).map(Settled::Bridge));
         self.settled.extend(self.run[n].frames.drain(..).map(Settled::Frame));
         self.done += 1;
         if self.done > 1 + EVENING {

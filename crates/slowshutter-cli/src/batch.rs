@@ -1,0 +1,64 @@
+//! Runs jobs one after another, and sums up.
+
+use std::process::ExitCode;
+
+use serde_json::json;
+use slowshutter_media::{Error, ErrorKind, Input, Job};
+
+use crate::terminal::{self, Terminal, Voice};
+
+pub fn status(error: &Error) -> ExitCode {
+    ExitCode::from(if error.kind == ErrorKind::Usage { 2 } else { 1 })
+}
+
+/// Does `work` for each job. One that fails does not stop the rest. With `names_output`, each output's name is said.
+pub fn run(
+    jobs: &[Job],
+    voice: Voice,
+    names_output: bool,
+    work: impl Fn(&Job, &Terminal) -> Result<(), Error>,
+) -> ExitCode {
+    if let Some(threads) = jobs.first().and_then(|job| job.threads) {
+        // Where the threads cannot be had, the job says so itself.
+        let _ = rayon::ThreadPoolBuilder::new().num_threads(threads.get()).build_global();
+    }
+    // A job that writes to a pipe has nothing to clear up, and may be waiting on that pipe.
+    if jobs.iter().all(|job| job.output.as_os_str() != "-") {
+        terminal::catch_interrupts();
+    }
+    let (mut done, mut failed) = (0, Vec::new());
+    for (n, job) in (1..).zip(jobs) {
+        let input = if let Input::Path(path) = &job.input { path.display().to_string() } else { String::new() };
+        let heading = if jobs.len() > 1 { format!("{n}/{} {input} ", jobs.len()) } else { String::new() };
+        let (terminal, output) = (Terminal::new(voice, input.clone(), heading), job.output.display().to_string());
+        let result = work(job, &terminal);
+        terminal.clear();
+        match result {
+            Ok(()) => {
+                terminal.tell("done", json!({ "output": output }), names_output.then(|| format!("wrote {output}")));
+                done += 1;
+            }
+            Err(error) if error.kind == ErrorKind::ClosedPipe => return ExitCode::SUCCESS,
+            Err(error) => {
+                terminal.error(&error);
+                if jobs.len() == 1 {
+                    return status(&error);
+                }
+                failed.push(input);
+                if error.kind == ErrorKind::Cancelled {
+                    break;
+                }
+            }
+        }
+    }
+    if jobs.len() > 1 {
+        let list = if failed.is_empty() { String::new() } else { format!("; failed: {}", failed.join(", ")) };
+        let summary = format!("{done} of {} done{list}", jobs.len());
+        Terminal::new(voice, String::new(), String::new()).tell(
+            "summary",
+            json!({ "done": done, "failed": failed }),
+            Some(summary),
+        );
+    }
+    if failed.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}

@@ -1,0 +1,118 @@
+//! Which files are inputs, and what each one's output is called.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use slowshutter_media::{Error, ErrorKind, can_write, is_picture};
+
+/// How a command names its output after its input.
+#[derive(Clone, Copy)]
+pub struct Naming {
+    suffix: &'static str,
+    /// Without one, the input's is kept where it can be written.
+    extension: Option<&'static str>,
+}
+
+pub const TRAIL: Naming = Naming { suffix: "_trail", extension: None };
+pub const BLUR: Naming = Naming { suffix: "_blurred", extension: None };
+pub const STILL: Naming = Naming { suffix: "_still", extension: Some("jpg") };
+pub const PREVIEW: Naming = Naming { suffix: "_preview", extension: Some("png") };
+
+/// What counts as a video in a folder.
+const VIDEO: [&str; 17] = [
+    "mp4", "m4v", "mov", "mkv", "webm", "avi", "ts", "mts", "m2ts", "mxf", "flv", "wmv", "mpg", "mpeg", "3gp", "gif",
+    "y4m",
+];
+
+fn is_pipe(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+/// The videos in a folder, in natural order, apart from hidden files and what was made from the others.
+fn videos_in(folder: &Path) -> Result<Vec<PathBuf>, Error> {
+    let entries = folder
+        .read_dir()
+        .map_err(|why| Error::new(ErrorKind::Failed, format!("cannot read {}: {why}", folder.display())))?;
+    let is_video = |file: &PathBuf| {
+        let stem = file.file_stem().unwrap_or_default().to_string_lossy();
+        let is_ours = [TRAIL, BLUR]
+            .iter()
+            .any(|naming| stem.split(".partial").next().is_some_and(|stem| stem.ends_with(naming.suffix)));
+        !stem.starts_with('.')
+            && !is_ours
+            && VIDEO.iter().any(|kind| file.extension().is_some_and(|own| own.eq_ignore_ascii_case(kind)))
+    };
+    let mut videos: Vec<_> = entries.flatten().map(|entry| entry.path()).filter(is_video).collect();
+    videos.sort_by(|a, b| natord::compare(&a.to_string_lossy(), &b.to_string_lossy()));
+    Ok(videos)
+}
+
+impl Naming {
+    /// `asked` if that is a file's name, else a name after the input's, in that folder or beside the input.
+    pub fn output(self, input: &Path, asked: Option<&Path>) -> PathBuf {
+        let names_a_folder = |path: &Path| path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator);
+        match asked {
+            Some(file) if !names_a_folder(file) => return file.to_owned(),
+            None if is_pipe(input) && self.extension.is_none() => return input.to_owned(),
+            _ => {}
+        }
+        let input =
+            if input.file_name().is_none() { input.canonicalize().unwrap_or_default() } else { input.to_owned() };
+        let stem = if input.is_dir() { input.file_name() } else { input.file_stem() }.unwrap_or_default();
+        let mut name = match stem.to_str().and_then(|stem| stem.split_once('%')) {
+            _ if is_pipe(&input) => "input".into(),
+            // One picture takes the part of a sequence's name that comes before the number.
+            Some((before, _)) if self.extension.is_some() && is_picture(&input) => {
+                before.trim_end_matches(['.', '_']).into()
+            }
+            _ => stem.to_owned(),
+        };
+        name.push(self.suffix);
+        let own = input.extension().filter(|_| can_write(&input) && !input.is_dir());
+        let extension = self.extension.map(AsRef::as_ref).or(own).unwrap_or("mp4".as_ref());
+        asked.map_or_else(|| input.with_file_name(&name), |folder| folder.join(&name)).with_added_extension(extension)
+    }
+
+    /// Each input with its output. A folder stands for the videos in it, or else for its pictures as one clip.
+    pub fn pairs(self, inputs: &[PathBuf], asked: Option<&Path>) -> Result<Vec<(PathBuf, PathBuf)>, Error> {
+        let mut all = Vec::new();
+        let is_one_file = asked.is_some_and(|asked| self.output("a".as_ref(), Some(asked)) == asked);
+        for input in inputs {
+            let has_pictures =
+                || input.read_dir().is_ok_and(|entries| entries.flatten().any(|entry| is_picture(&entry.path())));
+            let videos =
+                if input.is_dir() && !(is_one_file && has_pictures()) { videos_in(input)? } else { Vec::new() };
+            all.extend(if videos.is_empty() { vec![input.clone()] } else { videos });
+        }
+        if let Some(file) = asked.filter(|_| is_one_file && all.len() > 1) {
+            return Err(Error::usage(format!(
+                "-o {} is not a folder, and there are {} inputs",
+                file.display(),
+                all.len()
+            ))
+            .hint("name a folder that exists, or leave -o out to write beside each input"));
+        }
+        let pairs: Vec<_> = all.into_iter().map(|input| (input.clone(), self.output(&input, asked))).collect();
+        // Compared without case, as Windows and macOS do.
+        let key = |path: &Path| std::path::absolute(path).unwrap_or_default().to_string_lossy().to_lowercase();
+        let mut taken: HashSet<_> = pairs.iter().map(|(input, _)| key(input)).collect();
+        match pairs.iter().find(|(_, output)| pairs.len() > 1 && !taken.insert(key(output))) {
+            Some((input, output)) => {
+                let why =
+                    format!("{} would go to {}, which another input has or goes to", input.display(), output.display());
+                Err(Error::usage(why).hint("run it on its own, with -o"))
+            }
+            None => Ok(pairs),
+        }
+    }
+}
+
+/// `path`, or the first numbered name like it that no file has.
+pub fn unused(path: PathBuf) -> PathBuf {
+    let numbered = |n: u32| {
+        let mut name = path.file_stem().unwrap_or_default().to_owned();
+        name.push(format!("-{n}"));
+        path.with_file_name(name).with_added_extension(path.extension().unwrap_or_default())
+    };
+    std::iter::once(path.clone()).chain((2..).map(numbered)).find(|path| !path.exists()).unwrap_or_default()
+}

@@ -1,0 +1,71 @@
+//! Several inputs in one command, names that are chosen for the user, and output for scripts.
+
+use serde_json::Value;
+
+use crate::bench::*;
+use crate::looks::flats;
+
+fn card() -> Bench {
+    let bench = Bench::new();
+    for name in ["card/a2.y4m", "card/a10.Y4M", "card/.hidden.y4m"] {
+        bench.write(name, flats(30, &[99; 3]));
+    }
+    bench.write("card/a5.mp4", "not a video");
+    bench.write("card/notes.txt", "");
+    bench
+}
+
+#[test]
+fn one_bad_file_does_not_stop_the_rest() {
+    let bench = card();
+    let says = ["a2_blurred.y4m\nerror", "a5.mp4", "a10_blurred.Y4M", "2 of 3 done"];
+    bench.fails("blur card", 1, &says);
+    // The results of the first run are not inputs of the second.
+    bench.fails("blur card --overwrite", 1, &says);
+    bench.write("out/keep", "");
+    bench.run("trail card/a2.y4m card/a10.Y4M -o out");
+    assert_eq!(["out/a2_trail.y4m", "out/a10_trail.Y4M"].map(|name| bench.levels(name).len()), [3, 3]);
+}
+
+#[test]
+fn outputs_that_would_clash_are_refused() {
+    let bench = card();
+    bench.write("a2.y4m", flats(30, &[99]));
+    bench.write("a2_trail.y4m", flats(30, &[99]));
+    bench.refuses("trail card -o one.mp4", 2, &["one.mp4", "folder"]);
+    bench.refuses("trail a2.y4m card/a2.y4m -o . --overwrite", 2, &["a2_trail.y4m"]);
+    bench.refuses("trail a2.y4m a2_trail.y4m --overwrite", 2, &["a2_trail.y4m"]);
+}
+
+#[test]
+fn pictures_get_names_beside_them_too() {
+    let bench = Bench::with(&format!("{PATTERN} -frames:v 2 f.%02d.png"));
+    assert_eq!(bench.run("trail f.%02d.png"), "wrote f.%02d_trail.png\n");
+    assert!(bench.run("still f.%02d.png").ends_with("wrote f_still.jpg\n"));
+    assert_eq!(bench.names("f"), ["f.01.png", "f.01_trail.png", "f.02.png", "f.02_trail.png", "f_still.jpg"]);
+}
+
+#[test]
+fn scripts_get_a_json_object_on_each_line() {
+    let said = card().command(SLOWSHUTTER, "trail card --progress json").output().unwrap().stderr;
+    let mut events: Vec<Value> =
+        String::from_utf8(said).unwrap().lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    events.dedup_by_key(|event| event["event"].clone());
+    assert_eq!(
+        events.iter().map(|event| &event["event"]).collect::<Vec<_>>(),
+        ["progress", "done", "error", "progress", "done", "summary"]
+    );
+    assert_eq!((events[0]["total"].as_f64(), events[5]["done"].as_u64()), (Some(0.1), Some(2)));
+}
+
+#[test]
+fn a_dry_run_describes_and_writes_nothing() {
+    let bench = Bench::with("-f lavfi -i testsrc2=s=96x64:r=120:d=0.5 in.mp4");
+    let before = bench.contents();
+    let said = bench.print("blur in.mp4 --dry-run --shutter 270");
+    for words in ["in.mp4: 96x64, 120 fps, 0.50 s, 8-bit 4:2:0", "270°", "in_blurred.mp4: at 60 fps, libx264"] {
+        assert!(said.contains(words), "{said}");
+    }
+    assert!(bench.print("still in.mp4 --align --dry-run").contains("aligned") && bench.contents() == before);
+    bench.refuses("trail in.mp4 --dry-run --sharp gone.png", 1, &["gone.png"]);
+}

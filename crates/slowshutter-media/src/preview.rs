@@ -1,0 +1,146 @@
+//! One moment of a clip, before and after some effects.
+
+use std::path::Path;
+
+use image::{Rgb, RgbImage, imageops};
+use noto_sans_mono_bitmap::{FontWeight, RasterHeight, get_raster};
+use slowshutter::{Format, Frame, FrameBuf, FrameMut, Span, Time};
+
+use crate::clip::Clip;
+use crate::effect::{self, Outlet};
+use crate::input::{self, Event, Source};
+use crate::output::{Adapter, Staging, Target};
+use crate::timing::Timing;
+use crate::{Effect, Error, ErrorKind, Job, Observer, Result, av, render};
+
+/// Panels are shrunk so that the sheet is no wider than this.
+const WIDEST: u32 = 3840;
+const LABEL_HEIGHT: u32 = 44;
+
+/// Keeps the first frame that an effect gives.
+struct First {
+    frame: FrameBuf,
+    shown: Option<FrameBuf>,
+}
+
+impl Outlet for First {
+    fn blank(&mut self) -> Result<&mut FrameBuf> {
+        Ok(&mut self.frame)
+    }
+
+    fn send(&mut self, _: Span) -> Result<()> {
+        self.shown.get_or_insert_with(|| self.frame.clone());
+        Ok(())
+    }
+}
+
+impl Job {
+    /// Writes a picture of the source at one moment beside each of these labelled effects, which stand in for the
+    /// job's own. The moment is the middle of the clip unless `at` is given.
+    pub fn preview(&self, at: Option<Time>, effects: &[(String, Effect)], observer: &dyn Observer) -> Result<()> {
+        av::init();
+        let target =
+            Target::of(self).ok().filter(|target| matches!(target, Target::Pictures(_, None))).ok_or_else(|| {
+                Error::writing(&self.output, "a preview is one picture").kind(ErrorKind::Usage).hint("use .png or .jpg")
+            })?;
+        if effects.iter().any(|(_, effect)| matches!(effect, Effect::Still(_))) {
+            return Err(Error::usage("a long exposure has no one moment to preview"));
+        }
+        let mut source = input::open(self, observer)?;
+        let clip = source.clip().clone();
+        let at = at.or(clip.duration.map(|duration| duration.times(0.5))).unwrap_or_default();
+        let timing = Timing::of_moment(self, &clip, at, observer)?;
+        let staging = Staging::new(self, &target, &clip, timing)?;
+        let jobs: Vec<_> = effects.iter().map(|(_, effect)| Self { effect: effect.clone(), ..self.clone() }).collect();
+        let frames = moment(&jobs, &mut *source, at, observer)?;
+
+        let mut adapter = Adapter::new(Path::new("a preview"), &clip, Format::RGB8, observer)?;
+        let mut panels = Vec::new();
+        for (frame, label) in
+            frames.iter().zip(std::iter::once("before").chain(effects.iter().map(|(label, _)| &**label)))
+        {
+            let (frame, mut panel) =
+                (adapter.adapt(&frame.view())?, RgbImage::new(clip.size.0 as u32, clip.size.1 as u32));
+            FrameMut::try_from(&mut panel)?.copy_from(&frame.with_transfer(Format::RGB8.transfer)?)?;
+            panels.push((label, panel));
+        }
+        let sheet = sheet(panels, if clip.aspect.0 > 0 { clip.aspect.into() } else { 1.0 });
+        let sheet = Frame::try_from(&sheet)?;
+        let mut like = Clip::even(clip.path.clone(), sheet.size(), sheet.format(), clip.rate, 1);
+        like.colour.icc = clip.colour.icc.clone();
+        let mut sink = target.create_photo(self, &staging, &like, timing, observer)?;
+        sink.picture(&sheet, timing.rate.span(0))?;
+        sink.finish()?;
+        staging.conclude(&clip, None, observer)
+    }
+}
+
+/// The source's frame at a time, then each job's. The source is decoded once for them all.
+fn moment(jobs: &[Job], source: &mut dyn Source, at: Time, observer: &dyn Observer) -> Result<Vec<FrameBuf>> {
+    let (clip, mut from, mut running) = (source.clip().clone(), at, Vec::new());
+    for job in jobs {
+        let timing = Timing::of_moment(job, &clip, at, observer)?;
+        let rendered = render::settings(job, &clip, observer)?
+            .map(|settings| render::first_frame(job, settings, &clip, timing, observer));
+        let first = First {
+            frame: FrameBuf::zeroed(clip.size.0, clip.size.1, clip.format)?,
+            shown: rendered.transpose()?.flatten(),
+        };
+        let started = effect::start(job, timing, &clip)?;
+        from = from.min(if first.shown.is_none() { started.needs_from } else { at });
+        running.push((started, first));
+    }
+    source.skip_to(from.max(Time::ZERO))?;
+    let mut before = None;
+    while before.is_none() || running.iter().any(|(_, first)| first.shown.is_none()) {
+        let picture = match source.next()? {
+            _ if observer.is_cancelled() => return Err(Error::cancelled()),
+            Some(Event::Packet(_)) => continue,
+            Some(Event::Picture(picture)) => Some(picture),
+            None => None,
+        };
+        if let Some(picture) = picture.as_ref().filter(|picture| picture.span.contains(at)) {
+            before = Some(picture.pixels.as_frame().to_buf());
+        }
+        for (started, first) in running.iter_mut().filter(|(_, first)| first.shown.is_none()) {
+            if picture.as_ref().is_none_or(|picture| picture.span.end > started.needs_from) {
+                started.effect.push(picture.clone(), first)?;
+            }
+        }
+        if picture.is_none() {
+            break;
+        }
+    }
+    let frames: Option<Vec<_>> =
+        std::iter::once(before).chain(running.into_iter().map(|(_, first)| first.shown)).collect();
+    frames.ok_or_else(|| {
+        let lasts = clip.duration.map_or(String::new(), |time| format!("; it lasts {:.2} s", time.as_secs_f64()));
+        Error::reading(&clip.path, format!("--at {at} is past its end{lasts}"))
+    })
+}
+
+/// The panels in a grid, each under its label. `stretch` makes their pixels square.
+fn sheet(panels: Vec<(&str, RgbImage)>, stretch: f64) -> RgbImage {
+    let (count, (own_width, own_height)) = (panels.len() as u32, panels[0].1.dimensions());
+    let columns = if count <= 3 { count } else { (f64::from(count).sqrt().ceil()) as u32 };
+    let shrink = (f64::from(WIDEST / columns) / (f64::from(own_width) * stretch)).min(1.0);
+    let [width, height] =
+        [f64::from(own_width) * stretch, own_height.into()].map(|side| ((side * shrink).round() as u32).max(1));
+    let mut sheet =
+        RgbImage::from_pixel(columns * width, count.div_ceil(columns) * (height + LABEL_HEIGHT), Rgb([24; 3]));
+    for (n, (label, mut panel)) in (0..).zip(panels) {
+        let (left, top) = (n % columns * width, n / columns * (height + LABEL_HEIGHT));
+        if panel.dimensions() != (width, height) {
+            panel = imageops::thumbnail(&panel, width, height);
+        }
+        imageops::replace(&mut sheet, &panel, left.into(), (top + LABEL_HEIGHT).into());
+        let (size, mut x) = (if width < 400 { RasterHeight::Size16 } else { RasterHeight::Size32 }, left + 8);
+        for letter in label.chars().filter_map(|letter| get_raster(letter, FontWeight::Regular, size)) {
+            for (y, row) in (top + (LABEL_HEIGHT - size.val() as u32) / 2..).zip(letter.rows()) {
+                (x..left + width).zip(row).for_each(|(x, ink)| sheet.put_pixel(x, y, Rgb([(*ink).max(24); 3])));
+            }
+            x += letter.width() as u32;
+        }
+    }
+    sheet
+}
