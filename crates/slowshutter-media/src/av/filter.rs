@@ -46,10 +46,12 @@ impl Chain {
 
     /// Takes the frame's contents. `None` says that no more will come.
     pub fn push(&mut self, frame: Option<&mut Frame>) -> Result<()> {
-        Ok(match frame {
+        let pushed = match frame {
             Some(frame) => self.end("in").source().add(frame),
             None => self.end("in").source().flush(),
-        }?)
+        };
+        // A trim that has all it wants says that the chain has ended.
+        received(pushed).map(drop)
     }
 
     /// Fills `frame` and returns true if one is ready.
