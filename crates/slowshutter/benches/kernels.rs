@@ -1,4 +1,4 @@
-//! Time per 1080p source frame, for each kernel and kind of frame.
+//! Time per 1080p source frame, for each kernel and kind of frame. `SIMD=avx2` picks the instruction set.
 #![allow(missing_docs, reason = "criterion's macros make undocumented functions")]
 
 use std::sync::Arc;
@@ -65,6 +65,9 @@ fn kernels(criterion: &mut Criterion) {
 
 fn in_the_pool(criterion: &mut Criterion) {
     rayon::ThreadPoolBuilder::new().use_current_thread().build_global().unwrap();
+    if let Ok(name) = std::env::var("SIMD") {
+        assert!(simd::choose(&name), "SIMD is one of {:?}", simd::available().collect::<Vec<_>>());
+    }
     kernels(criterion);
 }
 
