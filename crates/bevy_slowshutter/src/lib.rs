@@ -82,6 +82,7 @@ impl Plugin for SlowShutterPlugin {
     }
 }
 
+// This is docs/bevy.md, which Cargo moves into the crate when it makes a package.
 #[cfg(doctest)]
-#[doc = include_str!("../../../docs/bevy.md")]
+#[doc = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/", env!("CARGO_PKG_README")))]
 struct Manual;

@@ -41,6 +41,7 @@ pub use trail::Trail;
 pub use velocity::VelocityBlur;
 pub use view::{Transfer, View, Viewport};
 
+// This is docs/wgpu.md, which Cargo moves into the crate when it makes a package.
 #[cfg(doctest)]
-#[doc = include_str!("../../../docs/wgpu.md")]
+#[doc = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/", env!("CARGO_PKG_README")))]
 struct Manual;

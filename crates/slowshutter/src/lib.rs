@@ -1,4 +1,5 @@
-#![doc = include_str!("../../../docs/library.md")]
+// This is docs/library.md, which Cargo moves into the crate when it makes a package.
+#![doc = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/", env!("CARGO_PKG_README")))]
 
 mod align;
 mod blur;
