@@ -34,7 +34,8 @@ jobs:
       - uses: Swatinem/rust-cache@v2
       - run: scripts/deb
       - run: apt-get install -y ./target/dist/*.deb && scripts/try slowshutter
-      - run: cargo package --workspace --exclude slowshutter-tests --locked
+      # In a new folder, since Cargo would verify against earlier packages of the same version that it has cached.
+      - run: cargo package --workspace --exclude slowshutter-tests --locked --target-dir "$(mktemp -d)"
       - if: github.ref_type == 'tag' || github.event_name == 'workflow_dispatch'
         run: scripts/archive
       - uses: actions/upload-artifact@v4
