@@ -29,7 +29,7 @@ pub fn run(
     let (mut done, mut failed) = (0, Vec::new());
     for (n, job) in (1..).zip(jobs) {
         let input = if let Input::Path(path) = &job.input { path.display().to_string() } else { String::new() };
-        let heading = if jobs.len() > 1 { format!("{n}/{} {input} ", jobs.len()) } else { String::new() };
+        let heading = if jobs.len() > 1 { format!("{n}/{} ", jobs.len()) } else { String::new() };
         let (terminal, output) = (Terminal::new(voice, input.clone(), heading), job.output.display().to_string());
         let result = work(job, &terminal);
         terminal.clear();
@@ -44,10 +44,10 @@ pub fn run(
                 if jobs.len() == 1 {
                     return status(&error);
                 }
-                failed.push(input);
                 if error.kind == ErrorKind::Cancelled {
                     break;
                 }
+                failed.push(input);
             }
         }
     }
@@ -60,5 +60,5 @@ pub fn run(
             Some(summary),
         );
     }
-    if failed.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    if done == jobs.len() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

@@ -63,7 +63,8 @@ impl Command {
 
 /// Reads the command line, and then again with what its look and settings file stand for.
 fn parse(voice: &mut Voice) -> Result<(Command, String), Error> {
-    let (root, mut words) = (Args::command(), std::env::args_os().collect::<Vec<_>>());
+    // On Windows, the shell leaves `*.mp4` to the program.
+    let (root, mut words) = (Args::command(), wild::args_os().collect::<Vec<_>>());
     let read = |words: &[_]| {
         let matches = root.clone().get_matches_from(words);
         let command = Args::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).command;

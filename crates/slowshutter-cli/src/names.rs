@@ -3,20 +3,22 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use slowshutter_media::{Error, ErrorKind, can_write, is_picture};
+use slowshutter_media::{Error, ErrorKind, SUFFIXES, can_write, drop_results, is_picture};
 
 /// How a command names its output after its input.
 #[derive(Clone, Copy)]
 pub struct Naming {
     suffix: &'static str,
-    /// Without one, the input's is kept where it can be written.
+    /// For a result that is one picture.
     extension: Option<&'static str>,
+    /// For a clip. Without one, the input's is kept where it can be written.
+    container: Option<&'static str>,
 }
 
-pub const TRAIL: Naming = Naming { suffix: "_trail", extension: None };
-pub const BLUR: Naming = Naming { suffix: "_blurred", extension: None };
-pub const STILL: Naming = Naming { suffix: "_still", extension: Some("jpg") };
-pub const PREVIEW: Naming = Naming { suffix: "_preview", extension: Some("png") };
+pub const TRAIL: Naming = Naming { suffix: SUFFIXES[0], extension: None, container: None };
+pub const BLUR: Naming = Naming { suffix: SUFFIXES[1], extension: None, container: None };
+pub const STILL: Naming = Naming { suffix: SUFFIXES[2], extension: Some("jpg"), container: None };
+pub const PREVIEW: Naming = Naming { suffix: SUFFIXES[3], extension: Some("png"), container: None };
 
 /// What counts as a video in a folder.
 const VIDEO: [&str; 17] = [
@@ -34,20 +36,25 @@ fn videos_in(folder: &Path) -> Result<Vec<PathBuf>, Error> {
         .read_dir()
         .map_err(|why| Error::new(ErrorKind::Failed, format!("cannot read {}: {why}", folder.display())))?;
     let is_video = |file: &PathBuf| {
-        let stem = file.file_stem().unwrap_or_default().to_string_lossy();
-        let is_ours = [TRAIL, BLUR]
-            .iter()
-            .any(|naming| stem.split(".partial").next().is_some_and(|stem| stem.ends_with(naming.suffix)));
-        !stem.starts_with('.')
-            && !is_ours
-            && VIDEO.iter().any(|kind| file.extension().is_some_and(|own| own.eq_ignore_ascii_case(kind)))
+        let is_hidden = file.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+        !is_hidden && VIDEO.iter().any(|kind| file.extension().is_some_and(|own| own.eq_ignore_ascii_case(kind)))
     };
     let mut videos: Vec<_> = entries.flatten().map(|entry| entry.path()).filter(is_video).collect();
+    drop_results(&mut videos);
     videos.sort_by(|a, b| natord::compare(&a.to_string_lossy(), &b.to_string_lossy()));
     Ok(videos)
 }
 
 impl Naming {
+    /// Gives editing codecs, and the codec that only Matroska has, a container that holds them.
+    pub fn for_codec(self, codec: Option<&str>) -> Self {
+        match codec {
+            Some("prores" | "dnxhr") => Self { container: Some("mov"), ..self },
+            Some("ffv1") => Self { container: Some("mkv"), ..self },
+            _ => self,
+        }
+    }
+
     /// `asked` if that is a file's name, else a name after the input's, in that folder or beside the input.
     pub fn output(self, input: &Path, asked: Option<&Path>) -> PathBuf {
         let names_a_folder = |path: &Path| path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator);
@@ -62,14 +69,16 @@ impl Naming {
         let mut name = match stem.to_str().and_then(|stem| stem.split_once('%')) {
             _ if is_pipe(&input) => "input".into(),
             // One picture takes the part of a sequence's name that comes before the number.
-            Some((before, _)) if self.extension.is_some() && is_picture(&input) => {
+            Some((before, _)) if self.extension.is_some() && !input.exists() => {
                 before.trim_end_matches(['.', '_']).into()
             }
+            // And no name of one picture may read as a sequence.
+            Some((before, after)) if self.extension.is_some() => format!("{before}_{}", after.replace('%', "_")).into(),
             _ => stem.to_owned(),
         };
         name.push(self.suffix);
         let own = input.extension().filter(|_| can_write(&input) && !input.is_dir());
-        let extension = self.extension.map(AsRef::as_ref).or(own).unwrap_or("mp4".as_ref());
+        let extension = self.extension.or(self.container).map(AsRef::as_ref).or(own).unwrap_or("mp4".as_ref());
         asked.map_or_else(|| input.with_file_name(&name), |folder| folder.join(&name)).with_added_extension(extension)
     }
 
@@ -90,7 +99,22 @@ impl Naming {
                 file.display(),
                 all.len()
             ))
-            .hint("name a folder that exists, or leave -o out to write beside each input"));
+            .hint(if is_picture(&all[0]) {
+                "to make one clip of pictures, name their folder or a pattern like %04d.png"
+            } else {
+                "name a folder that exists, or leave -o out to write beside each input"
+            }));
+        }
+        if let [_, second] = inputs
+            && asked.is_none()
+            && can_write(second)
+            && !is_picture(second)
+            && !second.exists()
+        {
+            let why = format!("cannot read {}: there is no such file", second.display());
+            return Err(
+                Error::new(ErrorKind::Failed, why).hint(format!("if it is the output, write -o {}", second.display()))
+            );
         }
         let pairs: Vec<_> = all.into_iter().map(|input| (input.clone(), self.output(&input, asked))).collect();
         // Compared without case, as Windows and macOS do.

@@ -57,6 +57,8 @@ impl StillArgs {
             lock: self.follow.map(Lock::Subject).or(self.align.then_some(Lock::Ground)),
             darks: self.dark.clone(),
         };
+        let mut inputs = inputs.clone();
+        slowshutter_media::drop_results(&mut inputs);
         let input = if let [one] = &inputs[..] { Input::Path(one.clone()) } else { Input::Photos(inputs.clone()) };
         Ok(self.common.job(input, names::STILL.output(&inputs[0], writing.output.as_deref()), Effect::Still(still)))
     }
@@ -107,7 +109,12 @@ impl Common {
     pub fn jobs(&self, naming: Naming, effect: &Effect, passes: &RenderPasses) -> Result<Vec<Job>, Error> {
         let job =
             |(input, output)| Job { passes: passes.clone(), ..self.job(Input::Path(input), output, effect.clone()) };
-        Ok(naming.pairs(&self.inputs, self.writing.output.as_deref())?.into_iter().map(job).collect())
+        Ok(naming
+            .for_codec(self.writing.codec.as_deref())
+            .pairs(&self.inputs, self.writing.output.as_deref())?
+            .into_iter()
+            .map(job)
+            .collect())
     }
 }
 

@@ -16,7 +16,9 @@ pub fn rate(text: &str) -> Result<Rate, SettingError> {
 pub fn sharp(text: std::ffi::OsString) -> Result<Sharp, SettingError> {
     match text.to_str() {
         Some(text) if text == "radial" || text.starts_with("radial:") => text.parse().map(Sharp::Radial),
-        Some(text) if text.starts_with("subject:") => text["subject:".len()..].parse().map(Sharp::Subject),
+        Some(text) if text == "subject" || text.starts_with("subject:") => {
+            text.split_once(':').unwrap_or_default().1.parse().map(Sharp::Subject)
+        }
         _ => Ok(Sharp::Mask(text.into())),
     }
 }

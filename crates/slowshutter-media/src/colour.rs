@@ -2,9 +2,11 @@
 
 use ffmpeg::chroma::Location;
 use ffmpeg::color::{Primaries, Space, TransferCharacteristic as Trc};
-use slowshutter::{Depth, Matrix, Transfer};
+use slowshutter::{Depth, Format, Matrix, Transfer};
 
+use crate::Observer;
 use crate::av::Hdr;
+use crate::clip::Clip;
 
 #[derive(Clone)]
 pub(crate) struct Colour {
@@ -81,4 +83,15 @@ pub(crate) fn matrix_names(matrix: Matrix) -> (Space, &'static str) {
 /// Whether a curve is meant for an ordinary display, so that its code values can stand as sRGB.
 pub(crate) fn is_standard_range(transfer: Transfer) -> bool {
     matches!(transfer, Transfer::Srgb | Transfer::Gamma(_))
+}
+
+/// For an output that has no tag for the transfer curve.
+pub(crate) fn note_untagged(clip: &Clip, observer: &dyn Observer) {
+    let Format { depth, transfer, .. } = clip.format;
+    if depth != Depth::Float && !is_standard_range(transfer) {
+        observer.note(&format!(
+            "the output holds {transfer} code values with no tag to say so, and will look washed out; \
+             .mp4 and .mov keep the tag, and .exr holds the light"
+        ));
+    }
 }

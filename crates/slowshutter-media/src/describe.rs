@@ -4,7 +4,7 @@ use slowshutter::{Alpha, Chroma, Depth, Format, Layout, Motion, Range, Shutter, 
 
 use crate::clip::Clip;
 use crate::output::{Staging, Target};
-use crate::timing::Timing;
+use crate::timing::{Timing, nothing_in_range};
 use crate::{Effect, Input, Job, Lock, Observer, Result, Sharp, av, effect, error, input, render};
 
 fn pixels(format: Format) -> String {
@@ -61,6 +61,9 @@ impl Job {
         };
         let clip = source.clip();
         let timing = Timing::new(self, clip, target.needs_even_times(), observer)?;
+        if let Some(lasts) = clip.duration.filter(|lasts| *lasts <= timing.window.start) {
+            return Err(nothing_in_range(clip, lasts));
+        }
         let staging = Staging::new(self, &target, clip, timing)?;
         let is_photo = matches!((&self.effect, &target), (Effect::Still(_), Target::Pictures(_, None)));
         if matches!(self.effect, Effect::Still(_)) {
@@ -69,8 +72,9 @@ impl Job {
             effect::start(self, timing, clip)?;
         }
         let how = match target {
-            Target::Video(_) => target.create(self, &staging, &*source, timing, observer)?.encoding(),
-            _ => None,
+            // Y4M would write its header, which may be to a pipe.
+            _ if is_photo || matches!(target, Target::Y4m) => None,
+            _ => target.create(self, &staging, &*source, timing, observer)?.encoding(),
         };
         let when = match timing.fps {
             _ if is_photo => "one picture".to_owned(),

@@ -25,6 +25,7 @@ mod workers;
 pub use error::{Error, ErrorKind};
 pub use job::{Effect, Encoding, Input, Job, Lock, Observer, PassSource, Rate, RenderPasses, Sharp, Still};
 pub use output::can_write;
+pub use pattern::{SUFFIXES, drop_results};
 pub use picture::is_picture;
 pub use slowshutter;
 

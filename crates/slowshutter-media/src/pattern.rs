@@ -1,3 +1,4 @@
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use crate::picture::is_picture;
@@ -17,7 +18,9 @@ impl Pattern {
         let name = path.file_name()?.to_str().filter(|_| is_picture(path))?;
         name.rmatch_indices('%').find_map(|(at, _)| {
             let (digits, after) = name[at + 1..].split_once('d')?;
-            let digits = if digits.is_empty() { 0 } else { digits.parse::<u8>().ok()?.into() };
+            // A download's `%20` before a d is no pattern.
+            let width = digits.parse::<u8>().ok().filter(|width| *width < 10 || digits.starts_with('0'));
+            let digits = if digits.is_empty() { 0 } else { width?.into() };
             Some(Self { folder: folder_of(path).into(), before: name[..at].into(), digits, after: after.into() })
         })
     }
@@ -52,4 +55,19 @@ pub(crate) fn folder_of(path: &Path) -> &Path {
 /// In lower case.
 pub(crate) fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// What is added to an input's name to name its result: for a trail, a blur, a still and a preview.
+pub const SUFFIXES: [&str; 4] = ["_trail", "_blurred", "_still", "_preview"];
+
+/// Takes out the files that are named as the result of another among them.
+pub fn drop_results(files: &mut Vec<PathBuf>) {
+    let stem = |file: &Path| file.with_extension("").to_string_lossy().into_owned();
+    let stems: HashSet<_> = files.iter().map(|file| stem(file)).collect();
+    files.retain(|file| {
+        let own = stem(file);
+        let is_result =
+            |(source, rest): (&str, &str)| stems.contains(source) && (rest.is_empty() || rest.starts_with(['-', '.']));
+        !SUFFIXES.iter().filter_map(|suffix| own.rsplit_once(suffix)).any(is_result)
+    });
 }

@@ -8,10 +8,10 @@ use slowshutter::{Format, Frame, FrameBuf, FrameMut, Span, Time};
 
 use crate::clip::Clip;
 use crate::effect::{self, Outlet};
-use crate::input::{self, Event, Source};
+use crate::input::{self, Damage, Event, Source};
 use crate::output::{Adapter, Staging, Target};
 use crate::timing::Timing;
-use crate::{Effect, Error, ErrorKind, Job, Observer, Result, av, render};
+use crate::{Effect, Error, ErrorKind, Job, Observer, Result, av, colour, render};
 
 /// Panels are shrunk so that the sheet is no wider than this.
 const WIDEST: u32 = 3840;
@@ -54,6 +54,7 @@ impl Job {
         let jobs: Vec<_> = effects.iter().map(|(_, effect)| Self { effect: effect.clone(), ..self.clone() }).collect();
         let frames = moment(&jobs, &mut *source, at, observer)?;
 
+        colour::note_untagged(&clip, observer);
         let mut adapter = Adapter::new(Path::new("a preview"), &clip, Format::RGB8, observer)?;
         let mut panels = Vec::new();
         for (frame, label) in
@@ -114,6 +115,12 @@ fn moment(jobs: &[Job], source: &mut dyn Source, at: Time, observer: &dyn Observ
     let frames: Option<Vec<_>> =
         std::iter::once(before).chain(running.into_iter().map(|(_, first)| first.shown)).collect();
     frames.ok_or_else(|| {
+        if let Some(Damage { time, why }) = source.damage() {
+            return Error::reading(
+                &clip.path,
+                format!("it is damaged or cut short at {:.2} s: {why}", time.as_secs_f64()),
+            );
+        }
         let lasts = clip.duration.map_or(String::new(), |time| format!("; it lasts {:.2} s", time.as_secs_f64()));
         Error::reading(&clip.path, format!("--at {at} is past its end{lasts}"))
     })

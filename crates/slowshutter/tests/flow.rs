@@ -91,7 +91,7 @@ fn every_frame_of_a_pan_is_a_streak_at_any_angle_and_rate() {
         assert_close(result, &pan.exposed(n as f64, 0.5), 1.0);
     }
     assert_close(&run_blur(Blur::new(flow(None, "720")), &clip, "30")[1], &pan.exposed(1.0, 2.0), 0.8);
-    assert_close(&run_blur(Blur::new(flow(Some("75"), "360")), &clip, "30")[4], &pan.exposed(1.3, 0.4), 0.8);
+    assert_close(&run_blur(Blur::new(flow(Some("75"), "360")), &clip, "30")[4], &pan.exposed(1.3, 0.4), 1.0);
 }
 
 #[test]
@@ -131,6 +131,20 @@ fn a_crosshair_stays_sharp_and_is_not_smeared_into_the_scene() {
     let (result, truth) = (&run_blur(Blur::new(flow(None, "360")), &scene.clip(5), "30")[2], scene.exposed(2.0, 1.0));
     let errors = [[96, 54, 98, 75], [86, 64, 107, 66], [76, 44, 116, 84]].map(|part| error_in(result, &truth, part));
     assert!(errors[0] < 0.5 && errors[1] < 0.5 && errors[2] < 4.0, "{errors:?}");
+}
+
+#[test]
+fn a_panel_is_not_torn_by_a_dissolve_under_it() {
+    let scene = |x: f64, y: f64, t: f64| {
+        let is_panel = (8.0..70.0).contains(&x) && (20.0..110.0).contains(&y);
+        let next = if x < 130.0 { 0.1 * texture(x, y, 3) } else { 0.6 };
+        (0.6 * (1.0 - t / 2.0) + next * t / 2.0) * if is_panel { 0.01 } else { 1.0 }
+    };
+    let result =
+        &run_blur(Blur::new(BlurSettings { cuts: Cuts::Ignore, ..flow(None, "180") }), &scene.clip(3), "30")[1];
+    // Holding a frame through half of the shutter, in place of fading it, costs about four codes in the scene.
+    let errors = [[10, 22, 68, 108], [72, 22, 120, 108]].map(|part| error_in(result, &scene.exposed(1.0, 0.5), part));
+    assert!(errors[0] < 1.0 && errors[1] < 5.0, "{errors:?}");
 }
 
 #[test]

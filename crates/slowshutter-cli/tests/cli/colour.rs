@@ -57,6 +57,11 @@ fn hdr_metadata_is_kept() {
     let bench = Bench::with(&format!(
         "{PATTERN} -frames:v 2 -pix_fmt yuv420p10le {HDR} -c:v libx265 -x265-params {x265} in.mp4"
     ));
+    assert!(
+        ["out.gif", "out.y4m"]
+            .iter()
+            .all(|name| bench.run(&format!("trail in.mp4 -o {name}")).contains("pq code values"))
+    );
     bench.run("trail in.mp4 -o out.mp4");
     let found = bench.probe("-show_frames out.mp4")["frames"][0]["side_data_list"].to_string();
     for field in [

@@ -45,6 +45,13 @@ fn non_square_pixels_and_odd_sizes_are_kept() {
 }
 
 #[test]
+fn a_photograph_gets_square_pixels() {
+    let bench = Bench::with(&format!("{PATTERN} -frames:v 2 -vf setsar=3/2 in.mp4"));
+    bench.run("still in.mp4 -o out.png");
+    assert_eq!(bench.streams("out.png", "v", "width,height"), "144,64");
+}
+
+#[test]
 fn a_picture_that_changes_size_is_fitted_to_the_first() {
     let clip = |size: &str, name: &str| format!("-f lavfi -i color=white:s={size}:d=0.2 -c:v libx264 {name}");
     let bench = Bench::with(&clip("96x64", "a.ts"));

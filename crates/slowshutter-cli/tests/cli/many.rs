@@ -28,6 +28,30 @@ fn one_bad_file_does_not_stop_the_rest() {
 }
 
 #[test]
+fn a_name_that_only_looks_like_a_result_or_a_sequence_is_a_name() {
+    let bench = Bench::new();
+    bench.write("hike/mountain_trail.y4m", flats(30, &[99; 3]));
+    bench.write("beach%20dog 100%d.y4m", flats(30, &[99; 3]));
+    assert!(bench.run("blur hike --codec ffv1").contains("mountain_trail_blurred.mkv"));
+    assert!(bench.command(SLOWSHUTTER, "still -q").arg("beach%20dog 100%d.y4m").status().unwrap().success());
+    bench.run("still hike/mountain_trail.y4m -o beach%20dog.jpg");
+    assert_eq!(bench.names("beach"), ["beach%20dog 100%d.y4m", "beach%20dog.jpg", "beach_20dog 100_d_still.jpg"]);
+    bench.refuses("blur hike/mountain_trail.y4m out.mp4", 1, &["-o out.mp4"]);
+}
+
+#[test]
+fn a_still_is_not_one_of_its_own_photos() {
+    let bench = Bench::with(&format!("{PATTERN} -frames:v 2 %d.jpg"));
+    bench.run("still 1.jpg 2.jpg");
+    bench.run("still 1.jpg 1_still.jpg 2.jpg --overwrite");
+    assert!(
+        ["still", "blur"]
+            .iter()
+            .all(|command| bench.print(&format!("{command} . --dry-run -o a.mp4")).contains("2 pictures"))
+    );
+}
+
+#[test]
 fn outputs_that_would_clash_are_refused() {
     let bench = card();
     bench.write("a2.y4m", flats(30, &[99]));
@@ -67,5 +91,7 @@ fn a_dry_run_describes_and_writes_nothing() {
         assert!(said.contains(words), "{said}");
     }
     assert!(bench.print("still in.mp4 --align --dry-run").contains("aligned") && bench.contents() == before);
+    bench.refuses("trail in.mp4 --dry-run --start 5", 1, &["--start"]);
+    bench.refuses("trail in.mp4 --dry-run -o a.png", 2, &["a.%04d.png"]);
     bench.refuses("trail in.mp4 --dry-run --sharp gone.png", 1, &["gone.png"]);
 }

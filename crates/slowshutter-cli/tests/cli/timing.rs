@@ -45,6 +45,15 @@ fn the_last_frame_keeps_its_duration() {
 }
 
 #[test]
+fn one_or_two_frames_of_hevc_start_at_0() {
+    let bench = Bench::with(&format!("{PATTERN} in.mp4"));
+    for (end, dts) in [("0.01", &[0.0][..]), ("0.05", &[0.0, 1.0 / 30.0])] {
+        bench.run(&format!("trail in.mp4 -o out.mp4 --codec hevc --overwrite --end {end}"));
+        assert_near(&bench.times("out.mp4"), dts, 1e-5);
+    }
+}
+
+#[test]
 fn an_edit_list_hides_what_it_hid() {
     let bench = Bench::with(&format!("{FLASH_AND_BEEP} whole.mp4"));
     bench.ffmpeg("-ss 1.2 -i whole.mp4 -c copy in.mp4");

@@ -143,7 +143,7 @@ impl Choice {
         let fineness =
             |format| [Chroma::Quarter, Chroma::Half, Chroma::Full].iter().position(|other| *other == chroma(format));
         if self.codec.id() == Id::GIF {
-            return;
+            return crate::colour::note_untagged(clip, observer);
         }
         if bits(to.depth) < bits(from.depth) {
             observer.note(&format!(

@@ -28,6 +28,7 @@ pub(super) struct VideoEncoder {
     threads: usize,
     /// Encoders reorder frames, and forget how long each lasts.
     durations: BTreeMap<i64, i64>,
+    sent: u64,
 }
 
 /// The tags of what is encoded.
@@ -130,6 +131,7 @@ impl VideoEncoder {
             uploader,
             threads: job.thread_count(),
             durations: BTreeMap::new(),
+            sent: 0,
         })
     }
 
@@ -137,6 +139,7 @@ impl VideoEncoder {
     pub fn send(&mut self, frame: &Frame, ticks: std::ops::Range<i64>) -> av::Result<()> {
         let mut frame = av::to_av(frame)?;
         frame.set_pts(Some(ticks.start));
+        self.sent += 1;
         self.durations.insert(ticks.start, ticks.end - ticks.start);
         if let (Some(filters), None) = (&self.filters, &self.chain) {
             self.chain = Some(Chain::video(&frame, filters, self.threads)?);
@@ -168,6 +171,10 @@ impl VideoEncoder {
                 self.chain = None;
                 self.encoder.send_eof()?;
             }
+        }
+        if self.sent <= 2 {
+            // So few frames are not reordered, and x265 gives them decoding times that it never set.
+            packet.set_dts(packet.pts());
         }
         packet.set_duration(packet.pts().and_then(|pts| self.durations.remove(&pts)).unwrap_or(packet.duration()));
         Ok(Some(packet))

@@ -72,8 +72,7 @@ impl Target {
                 } else {
                     format!(".{extension} is not a known format")
                 };
-                let known =
-                    "use .mp4, .mov, .mkv, .webm, .gif, .avi, .ts or .y4m, or a sequence of .png, .jpg, .tif or .exr";
+                let known = "for video use .mp4, .mov, .mkv, .webm, .gif, .avi, .ts or .y4m; for pictures .png, .jpg, .tif or .exr";
                 return Err(Error::writing(path, why).kind(ErrorKind::Usage).hint(known));
             }
         };

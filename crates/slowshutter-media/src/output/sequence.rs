@@ -9,7 +9,7 @@ use slowshutter::{Depth, Frame, Span, Speed};
 use super::adapter::Adapter;
 use super::{Sink, Staging};
 use crate::clip::Clip;
-use crate::colour::is_standard_range;
+use crate::colour::note_untagged;
 use crate::error::Context;
 use crate::pattern::Pattern;
 use crate::picture::Kind;
@@ -109,13 +109,13 @@ impl<'a> Sequence<'a> {
         let (path, format) = (&*job.output, kind.format_for(clip.format));
         let names = Names::new(job, pattern, staging, clip, timing)?;
         if clip.aspect.0 > 0 && clip.aspect.0 != clip.aspect.1 {
-            observer.note(&format!("pictures cannot say that their pixels are {}:{}", clip.aspect.0, clip.aspect.1));
-        }
-        if ![format.depth, clip.format.depth].contains(&Depth::Float) && !is_standard_range(format.transfer) {
             observer.note(&format!(
-                "the pictures hold {} code values with no tag to say so; .exr holds the light",
-                format.transfer
+                "the source's pixels are not square ({}:{}), so the pictures need stretching by that",
+                clip.aspect.0, clip.aspect.1
             ));
+        }
+        if format.depth != Depth::Float {
+            note_untagged(clip, observer);
         }
         Ok(Self {
             kind,

@@ -82,6 +82,7 @@ impl<'a> Y4m<'a> {
                 .kind(ErrorKind::Usage)
                 .hint("pipe it to a program, or name a file"));
         }
+        colour::note_untagged(clip, observer);
         let format = format_for(clip);
         let y4m = Self { path, file, timing, adapter: Adapter::new(path, clip, format, observer)? };
         write(&y4m.file, path, header(clip, format, timing).as_bytes())?;

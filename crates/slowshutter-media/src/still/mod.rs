@@ -13,10 +13,11 @@ use self::feed::Feed;
 use self::frames::Frames;
 use self::plan::Plan;
 use crate::clip::Clip;
+use crate::error::Context;
 use crate::input::{Event, Picture};
 use crate::output::{Sink, Staging, Target};
 use crate::picture::exif::Exif;
-use crate::{Error, Job, Observer, Result, Still, memory};
+use crate::{Error, Job, Observer, Result, Still, av, memory};
 
 /// Above this many pixels, rebuilding motion takes over 2 GB, so a mean only does it when told to.
 const MOST_FILLED: usize = 9_000_000;
@@ -27,6 +28,19 @@ const SHAKE: f32 = 0.001;
 fn deep(format: Format) -> Format {
     let layout = if format.layout == Layout::Grey { Layout::Grey } else { Layout::Rgb };
     Format { layout, depth: if format.depth == Depth::Float { Depth::Float } else { Depth::Bits(16) }, ..format }
+}
+
+/// A photograph has no way to say that its pixels are `aspect` times as wide as high, so one side is stretched.
+fn with_square_pixels(photo: FrameBuf, aspect: f64) -> av::Result<FrameBuf> {
+    let (format, (width, height)) = (photo.format(), photo.size());
+    let Some(pixel) = av::pixel_format(format).filter(|_| aspect > 0.0 && aspect != 1.0) else { return Ok(photo) };
+    let [width, height] =
+        [width as f64 * aspect.max(1.0), height as f64 / aspect.min(1.0)].map(|side| side.round() as usize);
+    slowshutter::check_size(width, height).map_err(av::Fault::new)?;
+    let frame = av::to_av(&photo.view())?;
+    let mut chain =
+        av::Chain::video(&frame, &av::scale_filter((width, height), format.layout, format.layout, pixel), 1)?;
+    Ok(av::Decoded::new(chain.convert(frame)?, format)?.as_frame().to_buf())
 }
 
 pub(crate) fn run(job: &Job, still: &Still, target: &Target, observer: &dyn Observer) -> Result<()> {
@@ -92,11 +106,19 @@ pub(crate) fn run(job: &Job, still: &Still, target: &Target, observer: &dyn Obse
         let mut photo = FrameBuf::zeroed(clip.size.0, clip.size.1, deep(clip.format))?;
         stack.develop(sharp.as_ref().map(|sharp| sharp.as_frame()).as_ref(), &mut photo.view_mut())?;
         drop(stack);
+        let photo = with_square_pixels(photo, clip.aspect.into()).writing(&job.output)?;
         let exif = frames.first_photo().map(Exif::of).unwrap_or_default();
         let mut sink = target.create_photo(
             job,
             &staging,
-            &Clip { format: photo.format(), duration: None, exif, ..clip },
+            &Clip {
+                format: photo.format(),
+                size: photo.size(),
+                aspect: ffmpeg::Rational(1, 1),
+                duration: None,
+                exif,
+                ..clip
+            },
             timing,
             observer,
         )?;

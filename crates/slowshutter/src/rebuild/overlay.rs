@@ -57,19 +57,35 @@ impl Overlay {
                 .flat_map(move |row| across.clone().map(move |column| (column, row)))
         };
         let count = |(column, row): (usize, usize), kind: usize| counts[row * columns + column][kind] as usize;
-        let changes = |square| count(square, 0) as f32 > 0.3 * (side * side) as f32;
+        // A square moves if it changes, and the flow explains most of that. In a dissolve or a flash it does not.
+        let is_explained = |(column, row): (usize, usize)| {
+            let (mut moved, mut unmoved) = (0.0, 0.0);
+            for y in (row * SQUARE..cells.height).step_by(2).take(SQUARE / 2) {
+                for x in (column * SQUARE..cells.width).step_by(2).take(SQUARE / 2) {
+                    moved += (b.levels[0].sample(x as f32 + flow[0].at(x, y), y as f32 + flow[1].at(x, y))
+                        - cells.at(x, y))
+                    .abs();
+                    unmoved += (b.levels[0].at(x, y) - cells.at(x, y)).abs();
+                }
+            }
+            moved < (0.7 * unmoved).min(f32::from(SAME) * (SQUARE * SQUARE / 4) as f32)
+        };
+        let all_squares = (0..rows * columns).map(|square| (square % columns, square / columns));
+        let moves: Vec<bool> = all_squares
+            .map(|square| count(square, 0) as f32 > 0.3 * (side * side) as f32 && is_explained(square))
+            .collect();
 
         // The scene's motion is the median of the changing squares nearby. An overlay holds back that of its own.
         let scene = |square: (usize, usize)| {
             around(square, 1).find(|near| count(*near, 1) >= side / 4)?;
-            let moving: Vec<_> = around(square, 2).filter(|near| changes(*near)).collect();
+            let moving: Vec<_> = around(square, 2).filter(|(column, row)| moves[row * columns + column]).collect();
             let middle = |(column, row): (usize, usize), axis: usize| {
                 flow[axis].at(
                     (column * SQUARE + SQUARE / 2).min(cells.width - 1),
                     (row * SQUARE + SQUARE / 2).min(cells.height - 1),
                 )
             };
-            (moving.len() as f32 >= 0.55 * around(square, 2).count() as f32).then_some(())?;
+            (moving.len() as f32 >= 0.45 * around(square, 2).count() as f32).then_some(())?;
             let motion = [0, 1].map(|axis| {
                 let mut all: Vec<f32> = moving.iter().map(|near| middle(*near, axis)).collect();
                 *all.select_nth_unstable_by(moving.len() / 2, f32::total_cmp).1

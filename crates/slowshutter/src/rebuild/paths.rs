@@ -103,12 +103,14 @@ fn bends(near: &Side, beyond: Beyond, pitch: usize) -> Vec<[f32; 4]> {
     bends.par_chunks_mut(pitch).with_min_len(16).enumerate().for_each(|(y, row)| {
         vectorized!(simd => for x in (0..pitch).step_by(LANES) {
             let (at, mut bend) = (near.returns.index(x as isize, y as isize), [splat(simd, 0.0); 4]);
+            let most = (load(simd, &near.flow[0].values, at).abs() + load(simd, &near.flow[1].values, at).abs()) + 1.0;
             for (axis, bend) in bend[..2].iter_mut().enumerate() {
                 let (near, far) = (load(simd, &near.flow[axis].values, at), load(simd, &far.flow[axis].values, at));
-                *bend = far.mul_add(length.recip(), near) * (-1.0 / (1.0 + length));
+                // However wild the motion beyond is, a path strays by no more than a part of its own length.
+                *bend = (far.mul_add(length.recip(), near) * (-1.0 / (1.0 + length))).max(-most).min(most);
             }
             let both = load(simd, &near.returns.values, at) * load(simd, &far.returns.values, at);
-            bend[2] = both.mul_add(1.3, -0.2).max(0.0).min(1.0);
+            bend[2] = both.mul_add(1.3, -0.2).max(0.0).min(load(simd, &far.likeness.values, at) * 4.0).min(1.0);
             for (n, cells) in to_pixels(bend).into_iter().enumerate() {
                 store(cells, row.as_flattened_mut(), 4 * x + n * LANES);
             }

@@ -177,8 +177,18 @@ impl Streaks<'_> {
             let share = (in_b / (in_a + in_b)).mul_add(1.2, -0.1).max(0.0).min(1.0);
             let (is_one, one) = (a.distance(b.motion).simd_lt(1.0 / scale), splat(simd, 1.0));
             let first = a.toward(&b, is_one.select(share, zero));
-            let second_share = is_one.select(zero, share);
-            self.follow(&mut row, &first, moments, one - second_share, [one, is_one.select(one, a.shared)], samples);
+            // Where neither picture has a path to believe, following one would fetch light from anywhere.
+            let believed = ((a.trust * a_is_there * a_is_there).max(b.trust * b_is_there * b_is_there) * 60.0).min(1.0);
+            let believed = believed * believed;
+            let second_share = is_one.select(zero, share) * believed;
+            self.follow(
+                &mut row,
+                &first,
+                moments,
+                believed - second_share,
+                [one, is_one.select(one, a.shared)],
+                samples,
+            );
             if second_share.simd_gt(0.0).any_true() {
                 self.follow(&mut row, &b, moments, second_share, [b.shared, one], samples);
             }
