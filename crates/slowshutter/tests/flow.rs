@@ -124,6 +124,13 @@ fn a_moving_thing_blurs_and_the_still_scene_behind_stays_exact() {
 }
 
 #[test]
+fn a_bright_thing_that_moves_slowly_gets_no_dark_outline() {
+    let lamp = |x: f64, y: f64, t: f64| 0.03 + (14.0 - (x - 90.0 - 2.0 * t).hypot(y - 60.0 - 0.6 * t)).clamp(0.0, 1.0);
+    let result = &run_blur(Blur::new(flow(None, "180")), &lamp.clip(3), "30")[1];
+    assert!(*result != lamp.frame(1.0) && samples(&result.view()).iter().all(|light| *light > 0.029));
+}
+
+#[test]
 fn a_crosshair_stays_sharp_and_is_not_smeared_into_the_scene() {
     let is_cross =
         |x: f64, y: f64| (x - 96.5).abs().min((y - 64.5).abs()) < 1.0 && (x - 96.5).abs().max((y - 64.5).abs()) < 12.0;

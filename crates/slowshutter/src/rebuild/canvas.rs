@@ -116,16 +116,22 @@ impl Canvas {
         if samples.is_sharp {
             let (values, across, down) =
                 (&self.values[at..][..(N + 2) * stride + V::LEN + 12], cubic(across), cubic(down));
+            let (mut rows, mut darkest) = ([V::splat(simd, 0.0); 7], [V::splat(simd, 0.0); 7]);
             for n in 0..N + 3 {
-                let (values, mut row) = (&values[n * stride..][..V::LEN + 12], V::splat(simd, 0.0));
+                let values = &values[n * stride..][..V::LEN + 12];
                 for (k, share) in across.into_iter().enumerate() {
-                    row = V::from_slice(simd, &values[4 * k..][..V::LEN]).mul_add(V::splat(simd, share), row);
+                    rows[n] = V::from_slice(simd, &values[4 * k..][..V::LEN]).mul_add(V::splat(simd, share), rows[n]);
                 }
+                darkest[n] =
+                    V::from_slice(simd, &values[4..][..V::LEN]).min(V::from_slice(simd, &values[8..][..V::LEN]));
+            }
+            for (n, sum) in sums.iter_mut().enumerate() {
+                let mut light = V::splat(simd, 0.0);
                 for (k, share) in down.into_iter().enumerate() {
-                    if let Some(sum) = sums.get_mut(n.wrapping_sub(k)) {
-                        *sum = row.mul_add(V::splat(simd, share * weight), *sum);
-                    }
+                    light = rows[n + k].mul_add(V::splat(simd, share), light);
                 }
+                // In linear light, a cubic's dip beside a bright edge would show as a black line.
+                *sum = light.max(darkest[n + 1].min(darkest[n + 2])).mul_add(V::splat(simd, weight), *sum);
             }
             return;
         }
