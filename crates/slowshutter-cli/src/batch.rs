@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use serde_json::json;
-use slowshutter_media::{Error, ErrorKind, Input, Job};
+use slowshutter_media::{Error, ErrorKind, Input, Job, is_pipe};
 
 use crate::terminal::{self, Terminal, Voice};
 
@@ -23,7 +23,7 @@ pub fn run(
         let _ = rayon::ThreadPoolBuilder::new().num_threads(threads.get()).build_global();
     }
     // A job that writes to a pipe has nothing to clear up, and may be waiting on that pipe.
-    if jobs.iter().all(|job| job.output.as_os_str() != "-") {
+    if jobs.iter().all(|job| !is_pipe(&job.output)) {
         terminal::catch_interrupts();
     }
     let (mut done, mut failed) = (0, Vec::new());

@@ -13,7 +13,7 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches};
-use slowshutter_media::{Error, ErrorKind, Job, Observer, RenderPasses};
+use slowshutter_media::{Error, ErrorKind, Job, Observer, RenderPasses, is_pipe};
 
 use crate::args::{Args, Command, Common, Progress, Writing};
 use crate::terminal::{Terminal, Voice};
@@ -114,6 +114,6 @@ fn run(voice: &mut Voice) -> Result<ExitCode, Error> {
     if common.dry_run {
         return Ok(batch::run(&jobs, *voice, false, |job, terminal| print(job.describe(terminal)?.join("\n") + "\n")));
     }
-    let names_output = common.writing.output.as_ref() != Some(&jobs[0].output) && jobs[0].output.as_os_str() != "-";
+    let names_output = common.writing.output.as_ref() != Some(&jobs[0].output) && !is_pipe(&jobs[0].output);
     Ok(batch::run(&jobs, *voice, names_output, |job, terminal| job.run(terminal)))
 }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use slowshutter_media::{Error, ErrorKind, SUFFIXES, can_write, drop_results, is_picture};
+use slowshutter_media::{Error, ErrorKind, SUFFIXES, can_write, drop_results, is_picture, is_pipe};
 
 /// How a command names its output after its input.
 #[derive(Clone, Copy)]
@@ -25,10 +25,6 @@ const VIDEO: [&str; 17] = [
     "mp4", "m4v", "mov", "mkv", "webm", "avi", "ts", "mts", "m2ts", "mxf", "flv", "wmv", "mpg", "mpeg", "3gp", "gif",
     "y4m",
 ];
-
-fn is_pipe(path: &Path) -> bool {
-    path == Path::new("-")
-}
 
 /// The videos in a folder, in natural order, apart from hidden files and what was made from the others.
 fn videos_in(folder: &Path) -> Result<Vec<PathBuf>, Error> {

@@ -67,7 +67,8 @@ impl From<slowshutter::Error> for Error {
     }
 }
 
-pub(crate) fn is_pipe(path: &Path) -> bool {
+/// Whether the name stands for standard input or output.
+pub fn is_pipe(path: &Path) -> bool {
     path == Path::new("-")
 }
 

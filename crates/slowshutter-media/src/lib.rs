@@ -22,7 +22,7 @@ mod still;
 mod timing;
 mod workers;
 
-pub use error::{Error, ErrorKind};
+pub use error::{Error, ErrorKind, is_pipe};
 pub use job::{Effect, Encoding, Input, Job, Lock, Observer, PassSource, Rate, RenderPasses, Sharp, Still};
 pub use output::can_write;
 pub use pattern::{SUFFIXES, drop_results};

@@ -98,6 +98,11 @@ pub enum Alpha {
 }
 
 impl Depth {
+    /// The bits in a sample: 32 for a float.
+    pub fn bits(self) -> u8 {
+        if let Self::Bits(bits) = self { bits } else { 32 }
+    }
+
     #[inline]
     pub(crate) fn bytes(self) -> usize {
         match self {

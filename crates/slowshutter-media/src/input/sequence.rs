@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use slowshutter::{Alpha, AsFrame, Depth, Format, Layout, Span, Time};
+use slowshutter::{Alpha, AsFrame, Format, Layout, Span, Time};
 
 use super::{Event, Picture, Source};
 use crate::clip::{Clip, whole_rate};
@@ -73,8 +73,7 @@ fn list(path: &Path) -> Result<Vec<(i64, PathBuf)>> {
 
 /// A format that holds both. Optimisers save each PNG of a sequence with as few channels as it needs.
 fn wider(a: Format, b: Format) -> Format {
-    let bits = |format: Format| if let Depth::Bits(bits) = format.depth { bits } else { 32 };
-    let deeper = if bits(b) > bits(a) { b } else { a };
+    let deeper = if b.depth.bits() > a.depth.bits() { b } else { a };
     let alpha = [deeper.alpha, a.alpha, b.alpha].into_iter().find(|alpha| *alpha != Alpha::None).unwrap_or(Alpha::None);
     Format { layout: if a.layout == b.layout { a.layout } else { Layout::Rgb }, alpha, ..deeper }
 }

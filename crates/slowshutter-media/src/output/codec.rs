@@ -34,17 +34,13 @@ pub(super) struct Choice {
     pub uploads: bool,
 }
 
-fn bits(depth: Depth) -> u8 {
-    if let Depth::Bits(bits) = depth { bits } else { 32 }
-}
-
 fn chroma(format: Format) -> Chroma {
     if let Layout::Yuv(yuv) = format.layout { yuv.chroma } else { Chroma::Full }
 }
 
 /// The codec that holds what the source has, and plays most widely.
 fn default_codec(container: &Container, clip: &Clip, source: Option<Id>) -> &'static str {
-    let (has_alpha, bits) = (clip.format.alpha != Alpha::None && source != Some(Id::GIF), bits(clip.format.depth));
+    let (has_alpha, bits) = (clip.format.alpha != Alpha::None && source != Some(Id::GIF), clip.format.depth.bits());
     match container.muxer {
         "gif" => "gif",
         "webm" => "vp9",
@@ -76,7 +72,7 @@ fn wanted(codec: Codec, container: &Container, clip: &Clip) -> Format {
         _ if id == Id::GIF => return with_alpha(Format { alpha: source.alpha, ..Format::RGB8 }, true),
         Layout::Yuv(yuv) => (yuv, source.depth),
         _ if !is_for_delivery && !matches!(id, Id::PRORES | Id::DNXHD) => {
-            return with_alpha(Format { depth: Depth::Bits(bits(source.depth).min(16)), ..source }, true);
+            return with_alpha(Format { depth: Depth::Bits(source.depth.bits().min(16)), ..source }, true);
         }
         // Of what RGB could become, only 4:2:0 plays everywhere. What plays Matroska plays it all.
         layout => {
@@ -145,11 +141,11 @@ impl Choice {
         if self.codec.id() == Id::GIF {
             return crate::colour::note_untagged(clip, observer);
         }
-        if bits(to.depth) < bits(from.depth) {
+        if to.depth.bits() < from.depth.bits() {
             observer.note(&format!(
                 "{name} gets {} of the source's {} bits; --codec ffv1 in .mkv keeps 16",
-                bits(to.depth),
-                bits(from.depth)
+                to.depth.bits(),
+                from.depth.bits()
             ));
         }
         if fineness(to) < fineness(from) && from.layout != Layout::Grey {
@@ -173,7 +169,7 @@ impl Choice {
             "libvpx-vp9" => vec![("crf", "18"), ("b", "0"), ("cpu-used", "4"), ("row-mt", "1")],
             "prores_ks" => vec![("vendor", "apl0")],
             "dnxhd" if chroma(self.format) == Chroma::Full => vec![("profile", "dnxhr_444")],
-            "dnxhd" => vec![("profile", if bits(self.format.depth) > 8 { "dnxhr_hqx" } else { "dnxhr_hq" })],
+            "dnxhd" => vec![("profile", if self.format.depth.bits() > 8 { "dnxhr_hqx" } else { "dnxhr_hq" })],
             "ffv1" => vec![("g", "1")],
             _ if encoding.crf.is_some()
                 || encoding.options.iter().any(|(key, _)| matches!(&**key, "crf" | "cq" | "qp" | "global_quality")) =>

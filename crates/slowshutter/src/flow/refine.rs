@@ -113,10 +113,7 @@ fn solve<S: Simd>(
         let dxy = (mean[0] + mean[8] - mean[2] - mean[6]) * 0.25;
         let start = [load(simd, &u, at), load(simd, &v, at)];
         let (to_x, to_y) = (ramp(simd) + x as f32 + start[0], start[1] + (rows.start + y) as f32);
-        let inside = to_x.simd_ge(-0.5)
-            & to_y.simd_ge(-0.5)
-            & to_x.simd_le(from.width as f32 - 0.5)
-            & to_y.simd_le(from.height as f32 - 0.5);
+        let inside = is_inside(to_x, to_y, (from.width, from.height));
         let mut constraints =
             [[dx, dy, change[4]], [dxx, dxy, (change[5] - change[3]) * 0.5], [dxy, dyy, (change[7] - change[1]) * 0.5]];
         for [a, b, c] in &mut constraints {

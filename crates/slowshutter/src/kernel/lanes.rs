@@ -1,7 +1,7 @@
 //! Sixteen floats at a time, and the powers and logarithms that curves are made of.
 
 pub(crate) use fearless_simd::prelude::*;
-use fearless_simd::{f32x16, i32x16};
+use fearless_simd::{f32x16, i32x16, mask32x16};
 
 pub(crate) const LANES: usize = 16;
 pub(crate) type Lanes<S> = f32x16<S>;
@@ -134,4 +134,10 @@ pub(crate) fn to_channels<S: Simd>([a, b, c, d]: [Lanes<S>; 4]) -> [Lanes<S>; 4]
     let (low, high) = (a.deinterleave(b), c.deinterleave(d));
     let (ac, bd) = (low.0.deinterleave(high.0), low.1.deinterleave(high.1));
     [ac.0, bd.0, ac.1, bd.1]
+}
+
+/// Whether points lie on a picture of this size, in which a pixel's centre is a whole number.
+#[inline(always)]
+pub(crate) fn is_inside<S: Simd>(x: Lanes<S>, y: Lanes<S>, (width, height): (usize, usize)) -> mask32x16<S> {
+    x.simd_ge(-0.5) & y.simd_ge(-0.5) & x.simd_le(width as f32 - 0.5) & y.simd_le(height as f32 - 0.5)
 }

@@ -66,7 +66,7 @@ fn judge(own: &Plane, other: &Plane, flow: &[Plane; 2], back: &[Plane; 2], scale
             let (u, v, seen) = (load(simd, flow[0].row(y), x), load(simd, flow[1].row(y), x), load(simd, own.row(y), x));
             let (to_x, to_y) = (ramp(simd) + x as f32 + u, v + y as f32);
             // What leaves the frame cannot be checked, so it gives way to what can.
-            let inside = to_x.simd_ge(-0.5) & to_y.simd_ge(-0.5) & to_x.simd_le(own.width as f32 - 0.5) & to_y.simd_le(own.height as f32 - 0.5);
+            let inside = is_inside(to_x, to_y, (own.width, own.height));
             store(inside.select((other.sample_lanes(to_x, to_y) - seen).abs(), splat(simd, 2.0 * HALF_ALIKE)), error, x);
             store((load(simd, other.row(y), x) - seen).abs(), unmoved, x);
             let (miss_x, miss_y) = (u + back[0].sample_lanes(to_x, to_y), v + back[1].sample_lanes(to_x, to_y));

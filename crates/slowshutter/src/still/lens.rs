@@ -32,7 +32,7 @@ pub(super) fn cover(view: &View, (width, height): (usize, usize), tile: Tile, we
     vectorized!(simd => for (y, row) in (tile.y..).zip(shares.chunks_mut(tile.pitch)) {
         for at in (0..tile.pitch).step_by(LANES) {
             let [x, y] = seen(simd, view, tile.x + at, y);
-            let inside = x.simd_ge(-0.5) & y.simd_ge(-0.5) & x.simd_le(width as f32 - 0.5) & y.simd_le(height as f32 - 0.5);
+            let inside = is_inside(x, y, (width, height));
             store(inside.select(splat(simd, weight), splat(simd, 0.0)), row, at);
         }
     });
