@@ -1,0 +1,92 @@
+"""Times every feature through every interface, and writes docs/performance.md."""
+
+import argparse
+import json
+import os
+import re
+import subprocess
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from .clips import Clips
+from .command import Command
+from .library import Library
+from .tables import placed
+from .timing import ROOT, Failed
+
+PAGE = ROOT / "docs/performance.md"
+TABLES = ["jobs", "short-jobs", "growth", "library", "threads", "wgpu", "bevy"]
+
+
+def output_of(command: str) -> str:
+    words = command.split()
+    return subprocess.check_output(words, cwd=ROOT, text=True)
+
+
+def build() -> dict[str, Path]:
+    """The command and the library's benchmark, by name."""
+    said = output_of("cargo build --release --bins --bench library --message-format json")
+    made = [json.loads(line) for line in said.splitlines()]
+    programs = [one for one in made if one.get("executable")]
+    return {one["target"]["name"]: Path(one["executable"]) for one in programs}
+
+
+def machine(footage: Path | None) -> str:
+    model = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    cores, source = len(os.sched_getaffinity(0)), footage or "the drawn scene"
+    ffmpeg = output_of("ffmpeg -version").split()[2]
+    processor = model[0] if model else os.uname().machine
+    return f"{cores} cores of {processor}, with FFmpeg {ffmpeg}, on {source}."
+
+
+def arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser("scripts/bench", description=__doc__)
+    add = parser.add_argument
+    add("tables", nargs="*", metavar="TABLE", help=f"of {', '.join(TABLES)} [all]")
+    add("--clip", type=Path, help="make the clips from this video, and only print")
+    add("--rows", metavar="WORDS", help="time the rows with these words, and only print")
+    add(
+        "--peers",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="FOLDER",
+        help="also try the python3 and ffmpeg in this folder; may be repeated",
+    )
+    args = parser.parse_args()
+    if unknown := set(args.tables) - set(TABLES):
+        parser.error(f"{unknown.pop()} is not one of {', '.join(TABLES)}")
+    if args.clip and not args.clip.is_file():
+        parser.error(f"--clip: {args.clip} is not a file")
+    return args
+
+
+def main() -> None:
+    args = arguments()
+
+    def is_wanted(row: str) -> bool:
+        return not args.rows or bool(re.search(args.rows, row))
+
+    programs, clips = build(), Clips(args.clip)
+    command = Command(programs["slowshutter"], clips, args.peers, is_wanted)
+    library = Library(programs["library"], clips, is_wanted)
+    makers: dict[str, Callable[[], str]] = {
+        "jobs": command.jobs,
+        "short-jobs": command.short_jobs,
+        "growth": command.growth,
+        "library": library.rows,
+        "threads": library.threads,
+    }
+    for name in args.tables or TABLES:
+        text = makers[name]()
+        if not args.clip and not args.rows:
+            page = placed(PAGE.read_text(), "machine", machine(args.clip))
+            PAGE.write_text(placed(page, name, text))
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except (Failed, subprocess.CalledProcessError) as why:
+        sys.exit(f"error: {why}")
