@@ -1,5 +1,7 @@
+use std::array::from_fn;
 use std::collections::VecDeque;
 
+use fearless_simd::f32x8;
 use rayon::prelude::*;
 
 use crate::Frame;
@@ -16,30 +18,31 @@ const FLASH: usize = 4;
 /// The least [distance](Thumbnail::distance) across a cut.
 const UNLIKE: f32 = 0.55;
 
-/// A frame's brightness, very small.
+/// A frame's brightness, very small. Each row has room for a vector to overhang its end.
 #[derive(Clone)]
-struct Thumbnail([[f32; WIDTH]; HEIGHT]);
+struct Thumbnail([[f32; WIDTH + BLOCK]; HEIGHT]);
 
 impl Thumbnail {
     /// From four rows for each of its own, so most of a large frame is never read.
     fn of(frame: &Frame) -> Self {
         let (mut rows, brightness, (width, height)) =
-            ([[0.0; WIDTH]; HEIGHT], Brightness::new(frame.format()), frame.size());
-        rows.par_chunks_mut(HEIGHT / 4).enumerate().for_each(|(part, rows)| {
-            let mut scratch = [Scratch::new(), Scratch::new()];
-            for (row, cells) in (part * HEIGHT / 4..).zip(rows) {
-                for y in [1, 3].map(|quarter| ((4 * row + quarter) * height / (4 * HEIGHT)) & !1) {
-                    for tile in Tile::all(width, y..y + 1) {
-                        let (upper, lower) = brightness.read(frame, tile, &mut scratch).split_at_mut(tile.pitch);
-                        let cells = &mut *cells;
-                        vectorized!(simd => {
-                            update!(simd, upper in upper, lower in lower => upper + lower);
-                            for (column, cell) in cells.iter_mut().enumerate() {
-                                let (left, right) = (column * width / WIDTH, ((column + 1) * width).div_ceil(WIDTH));
-                                let within = |x: usize| x.clamp(tile.x, tile.x + tile.width) - tile.x;
-                                *cell += upper[within(left)..within(right)].iter().sum::<f32>() / (4 * (right - left)) as f32;
-                            }
-                        });
+            ([[0.0; _]; HEIGHT], Brightness::new(frame.format()), frame.size());
+        let edges: [_; WIDTH] = from_fn(|column| column * width / WIDTH..((column + 1) * width).div_ceil(WIDTH));
+        let part_rows = (HEIGHT * 512 / width).clamp(2, HEIGHT);
+        rows.par_chunks_mut(part_rows).enumerate().for_each(|(part, rows)| {
+            let (mut scratch, mut room) = ([Scratch::new(), Scratch::new()], Scratch::new());
+            for (row, cells) in (part * part_rows..).zip(rows) {
+                for tile in Tile::all(width, 0..1) {
+                    let sums = room.first(tile.pitch);
+                    sums.fill(0.0);
+                    for y in [1, 3].map(|quarter| ((4 * row + quarter) * height / (4 * HEIGHT)) & !1) {
+                        let (upper, lower) = brightness.read(frame, Tile { y, ..tile }, &mut scratch).split_at(tile.pitch);
+                        let sums = &mut *sums;
+                        vectorized!(simd => update!(simd, sum in sums, upper in upper, lower in lower => sum + upper + lower));
+                    }
+                    let within = |x: usize| x.clamp(tile.x, tile.x + tile.width) - tile.x;
+                    for (cell, edges) in cells.iter_mut().zip(&edges) {
+                        *cell += sums[within(edges.start)..within(edges.end)].iter().sum::<f32>() / (4 * edges.len()) as f32;
                     }
                 }
             }
@@ -48,7 +51,7 @@ impl Thumbnail {
     }
 
     /// The correlation of a rectangle of `self` with the same of `other` moved by `shift`, as far as both have it,
-    /// and the variance of each. `None` if less than `least` of it is left.
+    /// and the variance and mean of each. `None` if less than `least` of it is left.
     fn correlation(
         &self,
         other: &Self,
@@ -62,14 +65,22 @@ impl Thumbnail {
         if count < least as f32 {
             return None;
         }
-        let mut sums = [0.0f32; 5];
-        for y in rows {
-            let own = &self.0[y as usize][columns.start as usize..columns.end as usize];
-            for (a, b) in own.iter().zip(&other.0[(y + shift[1]) as usize][(columns.start + shift[0]) as usize..]) {
-                sums = [sums[0] + a, sums[1] + b, sums[2] + a * a, sums[3] + b * b, sums[4] + a * b];
+        let [a, b, aa, bb, ab] = vectorized!(simd => {
+            let mut sums = [f32x8::splat(simd, 0.0); 5];
+            for x in (columns.start..columns.end).step_by(BLOCK) {
+                let inside = f32x8::load_array(simd, from_fn(|n| f32::from(x + (n as isize) < columns.end)));
+                for y in rows.start..rows.end {
+                    let a = f32x8::from_slice(simd, &self.0[y as usize][x as usize..][..BLOCK]) * inside;
+                    let b = f32x8::from_slice(simd, &other.0[(y + shift[1]) as usize][(x + shift[0]) as usize..][..BLOCK]) * inside;
+                    sums = [sums[0] + a, sums[1] + b, a.mul_add(a, sums[2]), b.mul_add(b, sums[3]), a.mul_add(b, sums[4])];
+                }
             }
-        }
-        let [a, b, aa, bb, ab] = sums.map(|sum| sum / count);
+            let mut means = [0.0; 5];
+            for (mean, sum) in means.iter_mut().zip(sums) {
+                *mean = sum.reduce_sum() / count;
+            }
+            means
+        });
         let variances = [(aa - a * a).max(0.0), (bb - b * b).max(0.0)];
         Some(((ab - a * b) / ((variances[0] + 1.0) * (variances[1] + 1.0)).sqrt(), variances, [a, b]))
     }

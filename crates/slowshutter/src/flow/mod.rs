@@ -25,16 +25,16 @@ pub struct Pyramid {
 }
 
 impl Pyramid {
-    /// The working size is the largest halving of the frame with at most 0.06, 0.25 or 0.6 megapixels, for fast,
+    /// The working size is the largest halving of the frame with at most 0.06, 0.15 or 0.3 megapixels, for fast,
     /// default and high quality.
     pub fn new(frame: &Frame, quality: Quality) -> Self {
         let most = match quality {
             Quality::Fast => 60_000,
-            Quality::Default => 250_000,
-            Quality::High => 600_000,
+            Quality::Default => 150_000,
+            Quality::High => 300_000,
         };
-        // Unless a picture is small, its finest detail is more noise than motion.
-        let mut scale = if frame.width() * frame.height() > 250_000 { 2 } else { 1 };
+        // A picture's finest detail is more noise than motion.
+        let mut scale = 2;
         while frame.width().div_ceil(scale) * frame.height().div_ceil(scale) > most {
             scale *= 2;
         }
@@ -84,10 +84,8 @@ impl Flow {
     pub(crate) fn of_like(from: &Pyramid, to: &Pyramid) -> Self {
         let mut field: Option<[Plane; 2]> = None;
         for (level, (a, b)) in from.levels.iter().zip(&to.levels).enumerate().rev() {
-            // More smoothing at coarse levels would rub out small things before a finer level could take them up.
-            let quality = if level > 0 && from.quality == Quality::High { Quality::Default } else { from.quality };
-            let found = search::search(a, b, field.as_ref(), level, quality);
-            field = Some(refine::refine(a, b, &found, quality));
+            let found = search::search(a, b, field.as_ref(), level, from.quality);
+            field = Some(refine::refine(a, b, &found, level, from.quality));
         }
         Self { scale: from.scale, field: field.expect("a pyramid has a level") }
     }

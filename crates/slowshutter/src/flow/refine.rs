@@ -43,11 +43,12 @@ struct System<S: Simd> {
     pull: [Lanes<S>; 2],
 }
 
-pub(super) fn refine(from: &Plane, to: &Plane, found: &[Plane; 2], quality: Quality) -> [Plane; 2] {
+pub(super) fn refine(from: &Plane, to: &Plane, found: &[Plane; 2], level: usize, quality: Quality) -> [Plane; 2] {
     let (outer, inner) = match quality {
         Quality::Fast => (1, 3),
-        Quality::Default => (3, 3),
-        Quality::High => (5, 5),
+        Quality::High if level == 0 => (5, 4),
+        // More smoothing at coarse levels would rub out small things before a finer level could take them up.
+        Quality::Default | Quality::High => (2, 3),
     };
     let [mut u, mut v] = [(); 2].map(|()| Plane::new(from.width, from.height));
     let stride = from.stride;

@@ -1,8 +1,8 @@
 use std::ops::Range;
 
-use super::curves::{Curve, quick_gamma};
+use super::curves::Curve;
 use super::lanes::*;
-use super::mix::{self, Keep, Rule};
+use super::mix::{Keep, Rule};
 use super::yuv::YuvMatrix;
 use super::{Scratch, Tile, samples};
 use crate::simd::{prefetch, vectorized};
@@ -98,10 +98,9 @@ impl Codec {
         let values = self.room(tile, room);
         if keep == 0.0 {
             self.read(frame, tile, mean, spare);
-        } else if self.curve.is_quick_gamma() && self.format.alpha == Alpha::None {
-            // The commonest video. The sum runs in the time that the curve spends waiting for its square roots.
+        } else if !self.is_float() && self.format.alpha == Alpha::None {
             self.read_codes(frame, tile, values, spare);
-            vectorized!(simd => update!(simd, mean in mean, code in values => mix::mean(mean, quick_gamma(code), splat(simd, keep))));
+            self.curve.decode_and_add(mean, values, keep);
         } else {
             self.read(frame, tile, values, spare);
             Rule::Mean.apply(mean, values, Keep::All(keep), self.is_float(), false);

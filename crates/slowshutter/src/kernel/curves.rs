@@ -3,16 +3,19 @@
 use std::f32::consts::{LN_2, LOG2_10, LOG2_E};
 
 use super::lanes::*;
+use super::mix::{self, Keep, Rule};
 use crate::simd::vectorized;
 use crate::{Depth, Format, Range, Transfer};
 
-/// A transfer curve, ready to run.
+/// A transfer curve, ready to run. The quick ones are for formats whose codes are too coarse to show their error.
 #[derive(Clone, Copy)]
 pub(super) enum Curve {
     Identity,
     Gamma { gamma: f32, fine: bool },
+    QuickGamma,
     Srgb { fine: bool },
     Pq,
+    QuickPq,
     Hlg,
     Log(Log),
 }
@@ -46,8 +49,10 @@ impl Curve {
         let log = |terms, knee, black| Self::Log(Log::new(format, terms, knee, black));
         match format.transfer {
             Transfer::Linear => Self::Identity,
+            Transfer::BT1886 if !fine => Self::QuickGamma,
             Transfer::Gamma(gamma) => Self::Gamma { gamma, fine: fine || gamma < 1.0 },
             Transfer::Srgb => Self::Srgb { fine },
+            Transfer::Pq if format.depth.bits() <= 10 => Self::QuickPq,
             Transfer::Pq => Self::Pq,
             Transfer::Hlg => Self::Hlg,
             Transfer::SLog3 => log([1.0 / 0.19, 0.01 / 0.19, 261.5 / 1023.0, 420.0 / 1023.0], 0.01125, 95.0 / 1023.0),
@@ -56,20 +61,30 @@ impl Curve {
         }
     }
 
-    pub fn is_quick_gamma(self) -> bool {
-        matches!(self, Self::Gamma { gamma: 2.4, fine: false })
+    /// Adds the light of `codes`, which it uses up, to a running mean of which the share `keep` stays.
+    pub fn decode_and_add(self, mean: &mut [f32], codes: &mut [f32], keep: f32) {
+        // The commonest video. The sum runs in the time that the curve spends waiting for its square roots.
+        vectorized!(simd => match self {
+            Self::QuickGamma => update!(simd, mean in mean, x in codes => mix::mean(mean, quick_gamma(x), splat(simd, keep))),
+            Self::QuickPq => update!(simd, mean in mean, x in codes => mix::mean(mean, decode_quick_pq(x), splat(simd, keep))),
+            _ => {
+                self.decode(codes);
+                Rule::Mean.apply(mean, codes, Keep::All(keep), false, false);
+            }
+        });
     }
 
     /// Code values, 0 for black and 1 for white, to light.
     pub fn decode(self, values: &mut [f32]) {
         vectorized!(simd => match self {
             Self::Identity => {}
-            _ if self.is_quick_gamma() => update!(simd, x in values => quick_gamma(x)),
+            Self::QuickGamma => update!(simd, x in values => quick_gamma(x)),
             Self::Gamma { gamma, fine: false } => pow_all::<_, false>(simd, values, gamma),
             Self::Gamma { gamma, fine: true } => pow_all::<_, true>(simd, values, gamma),
             Self::Srgb { fine: false } => update!(simd, x in values => decode_srgb::<_, false>(x.abs()).copysign(x)),
             Self::Srgb { fine: true } => update!(simd, x in values => decode_srgb::<_, true>(x.abs()).copysign(x)),
             Self::Pq => update!(simd, x in values => decode_pq(x.abs()).copysign(x)),
+            Self::QuickPq => update!(simd, x in values => decode_quick_pq(x)),
             Self::Hlg => update!(simd, x in values => decode_hlg(x.abs()).copysign(x)),
             Self::Log(log) => update!(simd, x in values => {
                 let toe = (x - log.black) * log.slope.recip();
@@ -83,9 +98,11 @@ impl Curve {
         vectorized!(simd => match self {
             Self::Identity => {}
             Self::Gamma { gamma, fine } => Self::Gamma { gamma: gamma.recip(), fine }.decode(values),
+            Self::QuickGamma => pow_all::<_, false>(simd, values, 1.0 / 2.4),
             Self::Srgb { fine: false } => update!(simd, x in values => encode_srgb::<_, false>(x.abs()).copysign(x)),
             Self::Srgb { fine: true } => update!(simd, x in values => encode_srgb::<_, true>(x.abs()).copysign(x)),
             Self::Pq => update!(simd, x in values => encode_pq(x.abs()).copysign(x)),
+            Self::QuickPq => update!(simd, x in values => encode_quick_pq(x.abs()).copysign(x)),
             Self::Hlg => update!(simd, x in values => encode_hlg(x.abs()).copysign(x)),
             Self::Log(log) => update!(simd, x in values => {
                 let upper = log2::<_, true>(x + log.lift).mul_add(log.gain, log.base);
@@ -97,7 +114,7 @@ impl Curve {
 
 /// `x ^ 2.4`, mirrored, within 0.08 of an 8-bit code for all that 8-bit YUV can stand for (|x| < 2.3).
 #[inline(always)]
-pub(super) fn quick_gamma<S: Simd>(x: Lanes<S>) -> Lanes<S> {
+fn quick_gamma<S: Simd>(x: Lanes<S>) -> Lanes<S> {
     x * x.abs() * polynomial(x.abs().sqrt(), [0.058286816, 1.1437668, -0.25712413, 0.055709876])
 }
 
@@ -134,6 +151,25 @@ fn encode_pq<S: Simd>(light: Lanes<S>) -> Lanes<S> {
     let y = pow::<S, true>(legal, PQ_M1);
     let minus_d = (y - 1.0) * PQ_ONE_LESS_C1 / y.mul_add(PQ_C3, 1.0);
     exp2::<S, true>(minus_d * log2_slope::<S, true>(minus_d) * PQ_M2) + (light - legal)
+}
+
+/// A minimax fit, mirrored, within 0.13 of a 10-bit code.
+#[inline(always)]
+fn decode_quick_pq<S: Simd>(code: Lanes<S>) -> Lanes<S> {
+    const TERMS: [f32; 8] = [0.2562482, -0.6028026, 2.837304, -4.178293, 0.24967972, 9.117844, -11.384124, 4.704144];
+    let legal = code.max(-1.0).min(1.0);
+    let fit = polynomial(legal.abs().sqrt(), TERMS);
+    let square = fit * fit;
+    (square * legal).mul_add(square * legal.abs(), code - legal)
+}
+
+/// A minimax fit, within 0.01 of a 10-bit code.
+#[inline(always)]
+fn encode_quick_pq<S: Simd>(light: Lanes<S>) -> Lanes<S> {
+    let legal = light.min(1.0);
+    let root = legal.sqrt();
+    let above = polynomial(root.sqrt(), [6.638368, 1826.2971, 1589.0881]);
+    root.mul_add(above / polynomial(root.sqrt(), [1.0, 43.40356, 639.3576, 1859.444, 878.78154]), light - legal)
 }
 
 // ITU-R BT.2100.

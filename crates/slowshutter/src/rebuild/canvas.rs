@@ -71,22 +71,50 @@ impl Canvas {
         &self.values[(y.min(self.size.1) + MARGIN) * self.stride + 4 * (x.min(self.size.0) + MARGIN)..][..4]
     }
 
-    /// Samples whose top left pixels are at these points.
+    /// Adds to `list` the samples whose top left pixels are at these points.
     #[inline(always)]
-    pub fn samples<S: Simd>(&self, canvas: usize, [x, y]: [Lanes<S>; 2], weights: Lanes<S>, is_sharp: bool) -> Samples {
+    pub fn list<S: Simd>(
+        &self,
+        list: &mut SampleList,
+        canvas: usize,
+        [x, y]: [Lanes<S>; 2],
+        weights: Lanes<S>,
+        is_sharp: bool,
+    ) {
         let (x, y) = (x.max(-6.0).min(self.size.0 as f32), y.max(-6.0).min(self.size.1 as f32));
-        let (left, top) = (x.floor(), y.floor());
-        let place = |floats: Lanes<S>| (floats + (MARGIN - usize::from(is_sharp)) as f32).to_int::<i32x16<S>>();
-        Samples {
-            canvas,
-            is_sharp,
-            places: (place(top) * self.stride as i32 + (place(left) << 2)).cast_unsigned().to_array(),
-            across: (x - left).to_array(),
-            down: (y - top).to_array(),
-            weights: weights.to_array(),
+        let (left, top, margin) = (x.floor(), y.floor(), (MARGIN - usize::from(is_sharp)) as f32);
+        let (column, row) = ((left + margin).to_int::<i32x16<S>>(), (top + margin).to_int::<i32x16<S>>());
+        let samples = list.add();
+        (samples.canvas, samples.is_sharp) = (canvas, is_sharp);
+        samples.places = (row * self.stride as i32 + (column << 2)).cast_unsigned().to_array();
+        if is_sharp {
+            samples.weights = weights.to_array();
+            for (shares, at) in [(&mut samples.across, x - left), (&mut samples.down, y - top)] {
+                for (share, weight) in shares.iter_mut().zip(cubic(at)) {
+                    *share = weight.to_array();
+                }
+            }
+        } else {
+            let lower = weights * (y - top);
+            (samples.weights, samples.across[0]) = (weights.to_array(), (x - left).to_array());
+            (samples.down[0], samples.down[1]) = ((weights - lower).to_array(), lower.to_array());
         }
     }
 
+    #[inline(always)]
+    pub fn sampler(&self) -> Sampler<'_> {
+        Sampler { values: &self.values, stride: self.stride }
+    }
+}
+
+/// What taking samples needs of a [`Canvas`].
+#[derive(Clone, Copy)]
+pub(super) struct Sampler<'a> {
+    values: &'a [f32],
+    stride: usize,
+}
+
+impl Sampler<'_> {
     /// Asks for the pixels a little to the right of a sample, which later cells will want.
     #[inline(always)]
     pub fn fetch_beyond(&self, samples: &Samples, lane: usize, cell: usize) {
@@ -107,37 +135,36 @@ impl Canvas {
         lane: usize,
         within: (usize, usize),
     ) {
-        let (simd, stride, weight) = (sums[0].token(), self.stride, samples.weights[lane]);
+        // A stride that cannot overflow lets one check of the bounds serve for all rows.
+        let (simd, stride, weight) = (sums[0].token(), self.stride as u32 as usize, samples.weights[lane]);
         if weight == 0.0 {
             return;
         }
-        let (across, down) = (samples.across[lane], samples.down[lane]);
         let at = samples.places[lane] as usize + within.1 * stride + 4 * within.0;
         if samples.is_sharp {
-            let (values, across, down) =
-                (&self.values[at..][..(N + 2) * stride + V::LEN + 12], cubic(across), cubic(down));
+            let values = &self.values[at..][..(N + 2) * stride + V::LEN + 12];
             let (mut rows, mut darkest) = ([V::splat(simd, 0.0); 7], [V::splat(simd, 0.0); 7]);
             for n in 0..N + 3 {
                 let values = &values[n * stride..][..V::LEN + 12];
-                for (k, share) in across.into_iter().enumerate() {
-                    rows[n] = V::from_slice(simd, &values[4 * k..][..V::LEN]).mul_add(V::splat(simd, share), rows[n]);
+                for (k, shares) in samples.across.iter().enumerate() {
+                    rows[n] =
+                        V::from_slice(simd, &values[4 * k..][..V::LEN]).mul_add(V::splat(simd, shares[lane]), rows[n]);
                 }
                 darkest[n] =
                     V::from_slice(simd, &values[4..][..V::LEN]).min(V::from_slice(simd, &values[8..][..V::LEN]));
             }
             for (n, sum) in sums.iter_mut().enumerate() {
                 let mut light = V::splat(simd, 0.0);
-                for (k, share) in down.into_iter().enumerate() {
-                    light = rows[n + k].mul_add(V::splat(simd, share), light);
+                for (k, shares) in samples.down.iter().enumerate() {
+                    light = rows[n + k].mul_add(V::splat(simd, shares[lane]), light);
                 }
                 // In linear light, a cubic's dip beside a bright edge would show as a black line.
                 *sum = light.max(darkest[n + 1].min(darkest[n + 2])).mul_add(V::splat(simd, weight), *sum);
             }
             return;
         }
-        let (values, lower) =
-            (&self.values[at..][..N * stride + V::LEN + 4], V::splat(simd, weight) * V::splat(simd, down));
-        let upper = V::splat(simd, weight) - lower;
+        let (values, across) = (&self.values[at..][..N * stride + V::LEN + 4], samples.across[0][lane]);
+        let (upper, lower) = (V::splat(simd, samples.down[0][lane]), V::splat(simd, samples.down[1][lane]));
         for n in 0..=N {
             let row = &values[n * stride..][..V::LEN + 4];
             let near = V::from_slice(simd, &row[..V::LEN]);
@@ -154,18 +181,49 @@ impl Canvas {
 
 /// Catmull-Rom weights, which do not soften as bilinear ones do.
 #[inline(always)]
-fn cubic(t: f32) -> [f32; 4] {
-    let (s, bow) = (1.0 - t, -0.5 * t * (1.0 - t));
-    [bow * s, s + bow * (3.0 * t - 2.0), t + bow * (3.0 * s - 2.0), bow * t]
+fn cubic<S: Simd>(t: Lanes<S>) -> [Lanes<S>; 4] {
+    let s = -t + 1.0;
+    let bow = t * s * -0.5;
+    [bow * s, bow.mul_add(t.mul_add(3.0, -2.0), s), bow.mul_add(s.mul_add(3.0, -2.0), t), bow * t]
 }
 
 /// One sample for each of sixteen cells.
+#[derive(Default)]
+#[repr(C, align(64))]
 pub(super) struct Samples {
+    places: [u32; LANES],
+    weights: [f32; LANES],
+    /// A cubic's four shares on each axis. Bilinear, they are the right column's share, and each row's weight.
+    across: [[f32; LANES]; 4],
+    down: [[f32; LANES]; 4],
     /// Which of a bridge's canvases they are in.
     pub canvas: usize,
     is_sharp: bool,
-    places: [u32; LANES],
-    across: [f32; LANES],
-    down: [f32; LANES],
-    weights: [f32; LANES],
+}
+
+/// Samples that are written in place, since most use only a part of their room.
+#[derive(Default)]
+pub(super) struct SampleList {
+    room: Vec<Samples>,
+    count: usize,
+}
+
+impl SampleList {
+    pub fn clear(&mut self) {
+        self.count = 0;
+    }
+
+    #[inline(always)]
+    pub fn samples(&self) -> &[Samples] {
+        &self.room[..self.count]
+    }
+
+    #[inline(always)]
+    fn add(&mut self) -> &mut Samples {
+        self.count += 1;
+        if self.count > self.room.len() {
+            self.room.resize_with(2 * self.count, Samples::default);
+        }
+        &mut self.room[self.count - 1]
+    }
 }

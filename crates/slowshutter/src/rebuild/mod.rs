@@ -4,6 +4,7 @@
 
 mod bridge;
 mod canvas;
+mod census;
 mod overlay;
 mod pair;
 mod paths;

@@ -38,8 +38,8 @@ impl Pair {
         if let Some(overlay) = &overlay {
             rayon::join(|| overlay.free(&mut there, a, b, 1.0), || overlay.free(&mut back, b, a, -1.0));
         }
-        let sides =
-            rayon::join(|| judge(a, b, &there, &back, scale as f32), || judge(b, a, &back, &there, scale as f32));
+        let checks = rayon::join(|| Check::new(a, b, &there, &back), || Check::new(b, a, &back, &there));
+        let sides = rayon::join(|| checks.0.judge(there, scale as f32), || checks.1.judge(back, scale as f32));
         Self { sides: sides.into(), scale, quality, overlay: overlay.map(|overlay| overlay.cells) }
     }
 
@@ -54,37 +54,50 @@ impl Pair {
     }
 }
 
-fn judge(own: &Plane, other: &Plane, flow: &[Plane; 2], back: &[Plane; 2], scale: f32) -> Side {
-    let [mut error, mut unmoved, mut returns] = [(); 3].map(|()| Plane::new(own.width, own.height));
-    let rows = (
-        error.rows_mut().par_chunks_mut(own.stride),
-        unmoved.rows_mut().par_chunks_mut(own.stride),
-        returns.rows_mut().par_chunks_mut(own.stride),
-    );
-    rows.into_par_iter().with_min_len(16).enumerate().for_each(|(y, (error, unmoved, returns))| {
-        vectorized!(simd => for x in (0..own.width).step_by(LANES) {
-            let (u, v, seen) = (load(simd, flow[0].row(y), x), load(simd, flow[1].row(y), x), load(simd, own.row(y), x));
-            let (to_x, to_y) = (ramp(simd) + x as f32 + u, v + y as f32);
-            // What leaves the frame cannot be checked, so it gives way to what can.
-            let inside = is_inside(to_x, to_y, (own.width, own.height));
-            store(inside.select((other.sample_lanes(to_x, to_y) - seen).abs(), splat(simd, 2.0 * HALF_ALIKE)), error, x);
-            store((load(simd, other.row(y), x) - seen).abs(), unmoved, x);
-            let (miss_x, miss_y) = (u + back[0].sample_lanes(to_x, to_y), v + back[1].sample_lanes(to_x, to_y));
-            let allowed = u.mul_add(u, v * v).mul_add(0.02, 3.0);
-            store(inside.select(allowed / miss_x.mul_add(miss_x, miss_y.mul_add(miss_y, allowed)), splat(simd, 0.5)), returns, x);
+/// For each cell, its difference from the other picture along its flow and in place, and [`Side::returns`].
+struct Check {
+    error: Plane,
+    unmoved: Plane,
+    returns: Plane,
+}
+
+impl Check {
+    fn new(own: &Plane, other: &Plane, flow: &[Plane; 2], back: &[Plane; 2]) -> Self {
+        let [mut error, mut unmoved, mut returns] = [(); 3].map(|()| Plane::new(own.width, own.height));
+        let rows = (
+            error.rows_mut().par_chunks_mut(own.stride),
+            unmoved.rows_mut().par_chunks_mut(own.stride),
+            returns.rows_mut().par_chunks_mut(own.stride),
+        );
+        rows.into_par_iter().with_min_len(16).enumerate().for_each(|(y, (error, unmoved, returns))| {
+            vectorized!(simd => for x in (0..own.width).step_by(LANES) {
+                let (u, v, seen) = (load(simd, flow[0].row(y), x), load(simd, flow[1].row(y), x), load(simd, own.row(y), x));
+                let (to_x, to_y) = (ramp(simd) + x as f32 + u, v + y as f32);
+                // What leaves the frame cannot be checked, so it gives way to what can.
+                let inside = is_inside(to_x, to_y, (own.width, own.height));
+                store(inside.select((other.sample_lanes(to_x, to_y) - seen).abs(), splat(simd, 2.0 * HALF_ALIKE)), error, x);
+                store((load(simd, other.row(y), x) - seen).abs(), unmoved, x);
+                let (miss_x, miss_y) = (u + back[0].sample_lanes(to_x, to_y), v + back[1].sample_lanes(to_x, to_y));
+                let allowed = u.mul_add(u, v * v).mul_add(0.02, 3.0);
+                store(inside.select(allowed / miss_x.mul_add(miss_x, miss_y.mul_add(miss_y, allowed)), splat(simd, 0.5)), returns, x);
+            });
+    });
+        let [error, unmoved] = [error, unmoved].map(|plane| plane.with_margin_filled().smoothed());
+        Self { error, unmoved, returns: returns.with_margin_filled() }
+    }
+
+    fn judge(self, mut flow: [Plane; 2], scale: f32) -> Side {
+        let Self { mut error, unmoved, returns } = self;
+        let ([u, v], errors, unmoved) =
+            (flow.each_mut().map(|plane| &mut plane.values[..]), &mut error.values[..], &unmoved.values[..]);
+        vectorized!(simd => for at in (0..errors.len()).step_by(LANES) {
+                // A trace of motion that explains no more than none does is noise, and would soften a still picture.
+                let (across, down, error) = (load(simd, u, at), load(simd, v, at), load(simd, errors, at));
+                let is_still = (across.abs() + down.abs()).simd_lt(1.0 / scale) & load(simd, unmoved, at).simd_le(error);
+                store(is_still.select(splat(simd, 0.0), across), u, at);
+                store(is_still.select(splat(simd, 0.0), down), v, at);
+                store((error * error).mul_add(HALF_ALIKE.powi(-2), 1.0).recip(), errors, at);
         });
-    });
-    let [mut error, unmoved] = [error, unmoved].map(|plane| plane.with_margin_filled().smoothed());
-    let mut flow = flow.clone();
-    let ([u, v], errors, unmoved) =
-        (flow.each_mut().map(|plane| &mut plane.values[..]), &mut error.values[..], &unmoved.values[..]);
-    vectorized!(simd => for at in (0..errors.len()).step_by(LANES) {
-        // A trace of motion that explains no more than none does is noise, and would soften a still picture.
-        let (across, down, error) = (load(simd, u, at), load(simd, v, at), load(simd, errors, at));
-        let is_still = (across.abs() + down.abs()).simd_lt(1.0 / scale) & load(simd, unmoved, at).simd_le(error);
-        store(is_still.select(splat(simd, 0.0), across), u, at);
-        store(is_still.select(splat(simd, 0.0), down), v, at);
-        store((error * error).mul_add(HALF_ALIKE.powi(-2), 1.0).recip(), errors, at);
-    });
-    Side { flow, likeness: error, returns: returns.with_margin_filled() }
+        Side { flow, likeness: error, returns }
+    }
 }

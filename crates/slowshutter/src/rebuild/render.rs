@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::bridge::Bridge;
-use super::canvas::Canvas;
+use super::canvas::{Canvas, SampleList};
 use super::streaks::{Effort, Spread, Streaks};
 use super::traffic::{is_busy, move_cells};
 use crate::kernel::lanes::*;
@@ -51,14 +51,14 @@ impl Renderer {
         let streaks = Streaks { bridge, canvases: &self.canvases, spread, effort, fronts: &self.fronts[..2 * stages] };
 
         let ((width, height), channels) = (bridge.pictures[0].as_frame().size(), codec.format.channels());
-        let (band_rows, strip_rows) = (bridge.scale.max(BAND_ROWS), bridge.scale.max(2));
+        let (band_rows, strip_rows) = (bridge.scale.max(BAND_ROWS), bridge.scale);
         let stride = 4 * Tile::pitch(bridge.pitch * bridge.scale);
         let bands = mean.par_chunks_mut(codec.frame_floats(channels, (width, band_rows))).enumerate();
-        let memory = || (Scratch::new(), vec![0.0; stride * strip_rows]);
-        bands.for_each_init(memory, |(room, strip), (band, mean)| {
+        let memory = || (Scratch::new(), vec![0.0; stride * strip_rows], SampleList::default());
+        bands.for_each_init(memory, |(room, strip, list), (band, mean)| {
             let top = band * band_rows;
             for y in (top..height.min(top + band_rows)).step_by(strip_rows) {
-                streaks.draw(y, strip, stride);
+                streaks.draw(y, strip, stride, list);
                 for tile in Tile::all(width, y..height.min(y + strip_rows)) {
                     let (mean, values) = (&mut mean[codec.place(channels, width, top, tile)], codec.room(tile, room));
                     take_tile(

@@ -3,6 +3,8 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use super::bridge::Bridge;
 use super::pair::Pair;
 use crate::flow::{Plane, Pyramid};
@@ -45,6 +47,21 @@ struct Shot {
 const MOST_REPEATS: usize = 32;
 /// How many shots to either side decide a shot's instant.
 const EVENING: usize = 2;
+
+/// How many bridges are built at once, between frames of this size. The motion of one is found in too few stripes to
+/// keep many threads busy. Large frames take most of their time in rendering, and would only fill memory.
+pub(crate) fn batch((width, height): (usize, usize)) -> usize {
+    rayon::current_num_threads().min((32 << 20) / (width * height)).clamp(1, 16)
+}
+
+/// Where a bridge goes, from shot `first` to the next.
+struct Site {
+    first: usize,
+    span: Span,
+    instants: [Time; 2],
+    /// The first shots of the pairs before and after it that count, and their lengths over its own.
+    beyond: [Option<(usize, f32)>; 2],
+}
 
 impl Shot {
     fn is_pause(&self) -> bool {
@@ -123,18 +140,23 @@ impl Shots {
             self.run.push_back(pause);
         }
         // A bridge bends toward the shot after its second, whose instant needs some more; and the last is not final.
-        while self.done + 3 + EVENING < self.run.len() {
-            self.settle(lookout);
+        let ready = self.run.len().saturating_sub(self.done + 3 + EVENING);
+        if ready >= self.batch() {
+            self.settle(ready, lookout);
         }
     }
 
     /// Ends the run.
     pub fn finish(&mut self, lookout: &Lookout) {
         while self.done < self.run.len() {
-            self.settle(lookout);
+            self.settle(self.batch().min(self.run.len() - self.done), lookout);
         }
         self.run.clear();
         (self.done, self.has_first) = (0, true);
+    }
+
+    fn batch(&self) -> usize {
+        self.run.front().map_or(1, |shot| batch(shot.pyramid.size))
     }
 
     /// The middle of a shot. Among repeats, a recorder has rounded the shots' true times to its own frames, and
@@ -150,53 +172,62 @@ impl Shots {
         shot.span.middle() + shot.frame_length.times((shift / shot.frame_length.as_secs_f64()).clamp(-0.45, 0.45))
     }
 
-    /// Hands on the next shot's bridge to the one after, and its frames.
-    fn settle(&mut self, lookout: &Lookout) {
-        let n = self.done;
-        let bridge = (n + 1 < self.run.len()).then(|| self.bridge(n, lookout)).flatten();
-        self.settled.extend(bridge.map(Box::new).map(Settled::Bridge));
-        self.settled.extend(self.run[n].frames.drain(..).map(Settled::Frame));
-        self.done += 1;
-        if self.done > 1 + EVENING {
+    /// Hands on the next `count` shots: for each, its bridge to the one after, and then its frames.
+    fn settle(&mut self, count: usize, lookout: &Lookout) {
+        let shots = self.done..self.done + count;
+        let sites: Vec<_> = shots.clone().map(|n| self.site(n, lookout)).collect();
+        self.find_motion(&sites);
+        let bridges: Vec<_> = sites.par_iter().map(|site| self.bridge(site.as_ref()?).map(Box::new)).collect();
+        for (n, bridge) in shots.zip(bridges) {
+            self.settled.extend(bridge.map(Settled::Bridge));
+            self.settled.extend(self.run[n].frames.drain(..).map(Settled::Frame));
+        }
+        self.done += count;
+        self.run.range_mut(..self.done - 1).for_each(|shot| shot.pair = None);
+        while self.done > 1 + EVENING {
             self.run.pop_front();
             (self.done, self.has_first) = (self.done - 1, false);
         }
-        if let Some(old) = self.done.checked_sub(2) {
-            self.run[old].pair = None;
-        }
     }
 
-    fn bridge(&mut self, n: usize, lookout: &Lookout) -> Option<Bridge> {
+    /// `None` if no shutter would see a bridge from this shot.
+    fn site(&self, n: usize, lookout: &Lookout) -> Option<Site> {
+        let next = self.run.get(n + 1)?;
         let between = |n: usize| Span { start: self.instant(n), end: self.instant(n + 1) };
         let own = between(n);
         // With nothing beyond it, the motion carries on to the end of the shot, so a first frame is blurred too.
         let start = if n == 0 && self.has_first { self.run[n].span.start } else { own.start };
-        let span = Span { start, end: if n + 2 == self.run.len() { self.run[n + 1].span.end } else { own.end } };
-        if !lookout.sees(span) || !lookout.is_near_window(span) {
-            return None;
-        }
+        let span = Span { start, end: if n + 2 == self.run.len() { next.span.end } else { own.end } };
         let beyond = [n.checked_sub(1), (n + 2 < self.run.len()).then_some(n + 1)].map(|other| {
             let span = other.map(between).filter(|span| lookout.sees(*span))?;
             other.zip(Some((span.duration().as_secs_f64() / own.duration().as_secs_f64()) as f32))
         });
-        for n in beyond.iter().flatten().map(|(other, _)| *other).chain([n]) {
-            if self.run[n].pair.is_none() {
-                let others: Vec<_> =
-                    [n.wrapping_sub(1), n + 2].iter().filter_map(|n| Some(&self.run.get(*n)?.pyramid)).collect();
-                self.run[n].pair = Some(Pair::new(&self.run[n].pyramid, &self.run[n + 1].pyramid, &others));
-            }
-        }
-        let side = |end: usize| {
-            beyond[end].and_then(|(other, length)| Some((&self.run[other].pair.as_ref()?.sides[1 - end], length)))
+        let is_seen = lookout.sees(span) && lookout.is_near_window(span);
+        is_seen.then_some(Site { first: n, span, instants: [own.start, own.end], beyond })
+    }
+
+    /// Makes the pairs that `sites` need.
+    fn find_motion(&mut self, sites: &[Option<Site>]) {
+        let needs = |site: &Site, n: usize| site.first == n || site.beyond.iter().flatten().any(|other| other.0 == n);
+        let missing: Vec<_> = (0..self.run.len())
+            .filter(|n| self.run[*n].pair.is_none() && sites.iter().flatten().any(|site| needs(site, *n)))
+            .collect();
+        let pair = |&n: &usize| {
+            let others: Vec<_> =
+                [n.wrapping_sub(1), n + 2].iter().filter_map(|n| Some(&self.run.get(*n)?.pyramid)).collect();
+            Pair::new(&self.run[n].pyramid, &self.run[n + 1].pyramid, &others)
         };
-        let (first, second) = (&self.run[n], &self.run[n + 1]);
-        let pair = first.pair.as_ref().filter(|pair| self.motion != Motion::Auto || pair.has_motion())?;
-        Some(Bridge::new(
-            span,
-            [own.start, own.end],
-            [first.picture.clone(), second.picture.clone()],
-            pair,
-            [side(0), side(1)],
-        ))
+        let pairs: Vec<_> = missing.par_iter().map(pair).collect();
+        missing.into_iter().zip(pairs).for_each(|(n, pair)| self.run[n].pair = Some(pair));
+    }
+
+    fn bridge(&self, site: &Site) -> Option<Bridge> {
+        let beyond = [0, 1].map(|end| {
+            site.beyond[end].and_then(|(other, length)| Some((&self.run[other].pair.as_ref()?.sides[1 - end], length)))
+        });
+        let pair =
+            self.run[site.first].pair.as_ref().filter(|pair| self.motion != Motion::Auto || pair.has_motion())?;
+        let pictures = [0, 1].map(|end| self.run[site.first + end].picture.clone());
+        Some(Bridge::new(site.span, site.instants, pictures, pair, beyond))
     }
 }

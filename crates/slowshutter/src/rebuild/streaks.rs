@@ -3,10 +3,10 @@
 //! Where to sample is worked out for sixteen cells at once. A cell's pixels share its path, so each of its samples
 //! is then a few whole vectors of a [`Canvas`].
 
-use fearless_simd::{f32x4, f32x8, u32x16};
+use fearless_simd::{f32x8, u32x16};
 
 use super::bridge::Bridge;
-use super::canvas::{Canvas, Samples};
+use super::canvas::{Canvas, SampleList};
 use super::paths::{Path, Paths};
 use super::traffic::{CELL_BITS, is_busy};
 use crate::flow::ramp;
@@ -94,11 +94,10 @@ struct Row<S: Simd> {
 
 impl Streaks<'_> {
     /// Draws the rows of `strip`, which starts at row `top`.
-    pub fn draw(&self, top: usize, strip: &mut [f32], stride: usize) {
+    pub fn draw(&self, top: usize, strip: &mut [f32], stride: usize, list: &mut SampleList) {
         match self.bridge.scale {
-            1 => vectorized!(simd => self.draw_cells::<_, f32x4<_>, 1>(simd, top, strip, stride)),
-            2 => vectorized!(simd => self.draw_cells::<_, f32x8<_>, 2>(simd, top, strip, stride)),
-            _ => vectorized!(simd => self.draw_cells::<_, Lanes<_>, 4>(simd, top, strip, stride)),
+            2 => vectorized!(simd => self.draw_cells::<_, f32x8<_>, 2>(simd, top, strip, stride, list)),
+            _ => vectorized!(simd => self.draw_cells::<_, Lanes<_>, 4>(simd, top, strip, stride, list)),
         }
     }
 
@@ -110,24 +109,29 @@ impl Streaks<'_> {
         top: usize,
         strip: &mut [f32],
         stride: usize,
+        list: &mut SampleList,
     ) {
-        let (&Bridge { cells: (columns, rows), scale, .. }, mut samples) = (self.bridge, Vec::with_capacity(64));
+        let &Bridge { cells: (columns, rows), scale, .. } = self.bridge;
+        // Known to the compiler, a cell of one square needs no loops.
+        let scale = if N == 2 { N } else { scale };
+        let samplers = [self.canvases[0].sampler(), self.canvases[1].sampler()];
         for (y, strip) in (top / scale..rows).zip(strip.chunks_mut(scale * stride)) {
             for x in (0..columns).step_by(LANES) {
-                samples.clear();
-                self.plan(simd, x, y, &mut samples);
+                list.clear();
+                self.plan(simd, x, y, list);
+                let samples = list.samples();
                 for lane in 0..LANES.min(columns - x) {
                     let left = (x + lane) * scale;
                     if N == 4 {
                         for samples in samples[..2].iter().chain(&samples[samples.len() - 2..]) {
-                            self.canvases[samples.canvas].fetch_beyond(samples, lane, scale);
+                            samplers[samples.canvas].fetch_beyond(samples, lane, scale);
                         }
                     }
                     for down in (0..scale).step_by(N) {
                         for across in (0..scale).step_by(N) {
                             let mut sums = [V::splat(simd, 0.0); N];
-                            for samples in &samples {
-                                self.canvases[samples.canvas].add(&mut sums, samples, lane, (across, down));
+                            for samples in samples {
+                                samplers[samples.canvas].add(&mut sums, samples, lane, (across, down));
                             }
                             for (n, sum) in sums.into_iter().enumerate() {
                                 sum.store_slice(&mut strip[(down + n) * stride + 4 * (left + across)..][..V::LEN]);
@@ -157,7 +161,7 @@ impl Streaks<'_> {
 
     /// Lists the samples of sixteen cells. Each cell's weights sum to 1.
     #[inline(always)]
-    fn plan<S: Simd>(&self, simd: S, x: usize, y: usize, samples: &mut Vec<Samples>) {
+    fn plan<S: Simd>(&self, simd: S, x: usize, y: usize, list: &mut SampleList) {
         let (bridge, zero, scale) = (self.bridge, splat(simd, 0.0), self.bridge.scale as f32);
         let (columns, rows) = (ramp(simd) + x as f32, splat(simd, y as f32));
         let credit = bridge.credit.sample_lanes(columns.mul_add(0.125, -0.44), rows.mul_add(0.125, -0.44));
@@ -181,22 +185,15 @@ impl Streaks<'_> {
             let believed = ((a.trust * a_is_there * a_is_there).max(b.trust * b_is_there * b_is_there) * 60.0).min(1.0);
             let believed = believed * believed;
             let second_share = is_one.select(zero, share) * believed;
-            self.follow(
-                &mut row,
-                &first,
-                moments,
-                believed - second_share,
-                [one, is_one.select(one, a.shared)],
-                samples,
-            );
+            self.follow(&mut row, &first, moments, believed - second_share, [one, is_one.select(one, a.shared)], list);
             if second_share.simd_gt(0.0).any_true() {
-                self.follow(&mut row, &b, moments, second_share, [b.shared, one], samples);
+                self.follow(&mut row, &b, moments, second_share, [b.shared, one], list);
             }
         }
         let (rest, t) = (-row.gathered + 1.0, self.spread.t(0.5).clamp(0.0, 1.0));
         if rest.abs().simd_gt(1e-6).any_true() {
-            samples.push(self.canvases[0].samples(0, row.corners, rest * (1.0 - t), false));
-            samples.push(self.canvases[1].samples(1, row.corners, rest * t, false));
+            self.canvases[0].list(list, 0, row.corners, rest * (1.0 - t), false);
+            self.canvases[1].list(list, 1, row.corners, rest * t, false);
         }
     }
 
@@ -227,7 +224,7 @@ impl Streaks<'_> {
         [from, to]: [f32; 2],
         weight: Lanes<S>,
         seen: [Lanes<S>; 2],
-        samples: &mut Vec<Samples>,
+        list: &mut SampleList,
     ) {
         let (Self { bridge, spread, effort, .. }, zero) = (self, splat(weight.token(), 0.0));
         let scale = bridge.scale as f32;
@@ -268,8 +265,8 @@ impl Streaks<'_> {
             }
             let light = weight * clear * (arrived - before);
             let second = light * (shares[1] / (shares[0] + shares[1]));
-            samples.push(self.canvases[0].samples(0, places[0], light - second, is_sharp));
-            samples.push(self.canvases[1].samples(1, places[1], second, is_sharp));
+            self.canvases[0].list(list, 0, places[0], light - second, is_sharp);
+            self.canvases[1].list(list, 1, places[1], second, is_sharp);
             row.gathered += light;
         }
     }

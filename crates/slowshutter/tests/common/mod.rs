@@ -96,6 +96,7 @@ pub fn formats() -> Vec<Format> {
         Format { alpha: Alpha::Straight, ..Format::video(Chroma::Quarter, 8) },
         yuv(Chroma::Half, 8, Matrix::BT601, Range::Full, Transfer::Srgb),
         yuv(Chroma::Quarter, 10, Matrix::BT2020, Range::Limited, Transfer::Hlg),
+        yuv(Chroma::Quarter, 10, Matrix::BT2020, Range::Limited, Transfer::Pq),
         yuv(Chroma::Quarter, 16, Matrix::BT2020, Range::Limited, Transfer::Pq),
         yuv(Chroma::Half, 10, Matrix::BT709, Range::Full, Transfer::SLog3),
         yuv(Chroma::Quarter, 10, Matrix::BT709, Range::Limited, Transfer::VLog),
