@@ -15,6 +15,7 @@ mod memory;
 mod output;
 mod pattern;
 mod picture;
+mod pipe;
 mod pipeline;
 mod preview;
 mod render;

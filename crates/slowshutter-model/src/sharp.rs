@@ -24,6 +24,8 @@ fn require(holds: bool, setting: &'static str, expected: &'static str) -> Result
 }
 
 impl Radial {
+    const RIM: f32 = 1.01;
+
     /// The zone of a subject that is being followed: wholly sharp within a tenth of the frame of it, and not at all
     /// beyond three tenths.
     pub fn around(subject: Point) -> Self {
@@ -76,8 +78,17 @@ impl Radial {
 
     /// The sharpness at a point, in units of width and height from the top left.
     pub fn sharpness(self, x: f32, y: f32) -> f32 {
-        let (dx, dy) = (x - self.centre[0], y - self.centre[1]);
-        let nearness = (1.01 - (dx * dx + dy * dy).sqrt() / self.radius).max(0.0);
+        self.sharpness_at_distance((x - self.centre[0]).hypot(y - self.centre[1]))
+    }
+
+    /// The distance from the centre beyond which nothing is sharp.
+    pub fn reach(self) -> f32 {
+        Self::RIM * self.radius
+    }
+
+    /// The sharpness this far from the centre.
+    pub fn sharpness_at_distance(self, distance: f32) -> f32 {
+        let nearness = Self::RIM - distance / self.radius;
         if nearness > 0.0 { (self.strength * nearness.powf(self.exponent)).min(1.0) } else { 0.0 }
     }
 }

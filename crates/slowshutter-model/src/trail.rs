@@ -30,6 +30,11 @@ impl Amount {
     pub fn decay(self, seconds: f64) -> Decay {
         Decay { amount: self.0, steps: 60.0 * seconds.max(0.0) }
     }
+
+    /// How long it takes until only this `share` of the history is left.
+    pub fn seconds_to_fade_to(self, share: f64) -> f64 {
+        share.ln() / self.0.ln() / 60.0
+    }
 }
 
 impl Default for Amount {

@@ -1,11 +1,11 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use crate::rebuild::{Arrival, Settled, Shots};
+use crate::rebuild::{Arrival, Renderer, Settled, Shots};
 use crate::shutter::Shutters;
 use crate::{
     AsFrame, BlurSettings, Cuts, Error, Format, Frame, FrameBuf, FrameMut, FrameRate, Lookout, Planner, SceneCuts,
-    SharpZone, Span, Subject,
+    SharpZone, Span, Subject, kernel,
 };
 
 /// Shutter blur: each output frame is the light that the source gives while its shutter is open.
@@ -70,13 +70,20 @@ impl Blur {
         self.shutters.softness.set(zone);
     }
 
+    /// About the most memory, in bytes, that it will hold for a source of this size, format and rate.
+    pub fn bytes_needed(&self, size: (usize, usize), format: Format, rate: FrameRate) -> f64 {
+        let to_rebuild = Shots::bytes_needed(size, format) + Renderer::bytes_needed(size);
+        self.shutters.bytes_needed(size, format, rate.period())
+            + if self.lookout.rebuilds() { to_rebuild as f64 } else { 0.0 }
+    }
+
     /// Takes the frame that is shown during `span`, which starts where the last one ended. It is copied only if a
     /// shutter needs it.
     pub fn push(&mut self, frame: &Frame, span: impl Into<Span>) -> Result<(), Error> {
         self.admit(frame, span.into(), |copies| {
             let spare = copies.iter_mut().position(|copy| Arc::get_mut(copy).is_some());
             let mut copy = spare.map_or_else(|| Arc::new(FrameBuf::reuse(None, frame)), |at| copies.swap_remove(at));
-            Arc::make_mut(&mut copy).copy_rows(frame);
+            kernel::copy(frame, Arc::make_mut(&mut copy).view_mut());
             copies.push(copy.clone());
             copy
         })

@@ -17,6 +17,7 @@ mod rebuild;
 mod sharp;
 mod shutter;
 pub mod simd;
+mod softness;
 mod still;
 mod subject;
 mod trail;

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use crate::kernel::{BAND_ROWS, Codec, Floats, Need, Scratch, Tile, for_each_band};
+use crate::kernel::{BAND_ROWS, Codec, Floats, Need, Scratch, Tile, copy, for_each_band};
 use crate::rebuild::{Arrival, Bridge, Renderer};
-use crate::sharp::Softness;
+use crate::softness::Softness;
 use crate::{AsFrame, Exposure, Format, FrameMut, Planner, Point, RunningMean, SharpZone, Span, Time};
 
 pub(crate) struct Shutters {
@@ -76,9 +76,7 @@ impl Shutters {
         self.release(span.start);
         let Some(pixels) = pixels.filter(|_| self.planner.needs(span)) else { return };
         let (size, format) = (pixels.as_frame().size(), pixels.as_frame().format());
-        // Holding is far quicker than adding to a sum, so hold about as many bytes as two sums would take.
-        let per_shutter =
-            (24 * size.0 * size.1 / format.frame_bytes(size.0, size.1)).clamp(2, if self.rebuilds { 8 } else { 16 });
+        let per_shutter = self.most_held(size, format);
         let crowded = self.planner.is_regular() && self.held.len() > per_shutter;
         if crowded && self.held.len() > per_shutter * self.planner.open().len() {
             self.add_held_to_sums(size, self.codec(format), span.start);
@@ -91,6 +89,25 @@ impl Shutters {
             if bridge.span.start <= own.start { own.start = bridge.span.end } else { own.end = bridge.span.start }
         }
         self.held.push_back(Held { span, own, pixels, subject });
+    }
+
+    /// How many frames are held for each open shutter. Holding is far quicker than adding to a sum, so it is about as
+    /// many bytes as two sums would take.
+    fn most_held(&self, (width, height): (usize, usize), format: Format) -> usize {
+        (24 * width * height / format.frame_bytes(width, height)).clamp(2, if self.rebuilds { 8 } else { 16 })
+    }
+
+    /// About the most bytes that it holds, for source frames of this usual `length`.
+    pub fn bytes_needed(&self, size: (usize, usize), format: Format, length: Time) -> f64 {
+        let settings = self.planner.settings();
+        let interval = settings.fps.map_or(length, |fps| fps.period());
+        let open = settings.shutter.open_for(interval);
+        let shutters = (open.as_secs_f64() / interval.as_secs_f64()).ceil();
+        let spanned = settings.speed.source(open).as_secs_f64() / length.as_secs_f64() + 1.0;
+        let held = spanned.min(shutters * self.most_held(size, format) as f64);
+        let sums = if held < spanned { shutters } else { f64::from(self.rebuilds) };
+        let frame = format.frame_bytes(size.0, size.1) + if self.rebuilds { Bridge::bytes(size) } else { 0 };
+        held * frame as f64 + sums * (4 * self.codec(format).frame_floats(format.channels(), size)) as f64
     }
 
     fn codec(&self, format: Format) -> Codec {
@@ -175,13 +192,13 @@ impl Shutters {
         }
     }
 
-    pub fn expose(&mut self, exposure: &Exposure, mut target: FrameMut) {
+    pub fn expose(&mut self, exposure: &Exposure, target: FrameMut) {
         let (codec, size @ (width, _)) = (self.codec(target.format()), target.size());
         let (mut sum, _) = self.prepare(exposure, size, &codec, exposure.lit.end);
         let centre = self.held.iter().position(|held| self.planner.may_be_centre(exposure, held.span));
         let centre = centre.expect("the planner has the centre frame kept");
         if sum.is_none() && self.steps.iter().all(|(at, _)| *at == centre) {
-            return target.copy_rows(&self.held[centre].pixels.as_frame());
+            return copy(&self.held[centre].pixels.as_frame(), target);
         }
         if let Some(point) = self.held[centre].subject {
             self.softness.set(SharpZone::Subject(point));

@@ -2,9 +2,9 @@ use rayon::prelude::*;
 
 use crate::kernel::lanes::*;
 use crate::kernel::mix::{Keep, Rule};
-use crate::kernel::{Codec, Floats, Need, Scratch, Tile, for_each_band};
-use crate::sharp::Softness;
+use crate::kernel::{Codec, Floats, Need, Scratch, Tile, copy, for_each_band};
 use crate::simd::vectorized;
+use crate::softness::Softness;
 use crate::{
     Decay, Error, Format, Frame, FrameBuf, FrameMut, SharpZone, Subject, Time, TrailAlpha, TrailBlend, TrailSettings,
 };
@@ -66,6 +66,11 @@ impl Trail {
         self.latest = None;
     }
 
+    /// About the most memory, in bytes, that a trail holds for frames of this size and format.
+    pub fn bytes_needed((width, height): (usize, usize), format: Format) -> f64 {
+        (size_of::<f32>() * format.channels() * width * height) as f64
+    }
+
     /// Adds the frame shown at `time`, and returns the result.
     pub fn push(&mut self, frame: &Frame, time: Time) -> Result<Frame<'_>, Error> {
         let mut result = FrameBuf::reuse(self.result.take(), frame);
@@ -85,11 +90,11 @@ impl Trail {
     }
 
     /// With no `source`, the frame is in `target`.
-    fn step(&mut self, source: Option<&Frame>, time: Time, mut target: FrameMut) -> Result<(), Error> {
+    fn step(&mut self, source: Option<&Frame>, time: Time, target: FrameMut) -> Result<(), Error> {
         let TrailSettings { amount, blend, alpha, light } = self.settings;
         if self.off || amount.get() == 0.0 {
             (self.history, self.latest) = Default::default();
-            source.inspect(|source| target.copy_rows(source));
+            source.inspect(|source| copy(source, target));
             return Ok(());
         }
         let (size, format) = (target.size(), target.format());

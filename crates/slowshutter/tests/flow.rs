@@ -298,7 +298,7 @@ fn odd_clips_give_a_sane_picture() {
 
 #[test]
 fn any_number_of_threads_gives_the_same_bytes() {
-    let clip = (|x: f64, y: f64, t: f64| if y < 60.0 { pan(x, y, t) } else { texture(x + 7.0 * t, y, 2) }).clip(4);
+    let clip = (|x: f64, y: f64, t: f64| if y < 60.0 { pan(x, y, t) } else { texture(x + 7.0 * t, y, 2) }).clip(14);
     let on = |threads| {
         rayon::ThreadPoolBuilder::new()
             .num_threads(threads)

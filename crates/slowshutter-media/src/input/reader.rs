@@ -7,7 +7,7 @@ use ffmpeg::{Packet, Stream, codec, decoder, frame, media};
 use super::clock::Jumps;
 use crate::av::{self, Demuxer, FrameExt};
 use crate::error::{Context, is_pipe};
-use crate::{Error, Result};
+use crate::{Error, Result, pipe};
 
 /// Decoded frames and other streams' packets, in the file's order.
 pub(super) struct Reader {
@@ -147,7 +147,9 @@ fn is_picture_stream(stream: &Stream) -> bool {
 }
 
 fn open_demuxer(path: &Path) -> Result<Demuxer> {
-    if !is_pipe(path) && path.metadata().map(|file| file.is_file() && file.len() == 0).reading(path)? {
+    if is_pipe(path) {
+        pipe::widen(std::io::stdin());
+    } else if path.metadata().map(|file| file.is_file() && file.len() == 0).reading(path)? {
         return Err(Error::reading(path, "it is empty"));
     }
     Demuxer::open(path).map_err(|fault| match fault.code {

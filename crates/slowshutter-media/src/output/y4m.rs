@@ -13,21 +13,13 @@ use super::adapter::{Adapter, with_alpha};
 use crate::clip::Clip;
 use crate::error::{Context, is_pipe};
 use crate::timing::Timing;
-use crate::{Error, ErrorKind, Observer, Result, colour};
+use crate::{Error, ErrorKind, Observer, Result, colour, pipe};
 
 pub(super) struct Y4m<'a> {
     path: &'a Path,
     file: File,
     timing: Timing,
     adapter: Adapter<'a>,
-}
-
-/// Unbuffered: `Stdout` would search every frame for line ends.
-fn standard_output() -> io::Result<File> {
-    #[cfg(unix)]
-    return Ok(std::os::fd::AsFd::as_fd(&io::stdout()).try_clone_to_owned()?.into());
-    #[cfg(windows)]
-    return Ok(std::os::windows::io::AsHandle::as_handle(&io::stdout()).try_clone_to_owned()?.into());
 }
 
 fn format_for(clip: &Clip) -> Format {
@@ -76,7 +68,7 @@ impl<'a> Y4m<'a> {
         timing: Timing,
         observer: &'a dyn Observer,
     ) -> Result<Self> {
-        let file = if is_pipe(path) { standard_output() } else { File::create(file) }.writing(path)?;
+        let file = if is_pipe(path) { pipe::standard_output() } else { File::create(file) }.writing(path)?;
         if file.is_terminal() {
             return Err(Error::writing(path, "it is a terminal")
                 .kind(ErrorKind::Usage)

@@ -28,19 +28,22 @@ impl Pyramid {
     /// The working size is the largest halving of the frame with at most 0.06, 0.15 or 0.3 megapixels, for fast,
     /// default and high quality.
     pub fn new(frame: &Frame, quality: Quality) -> Self {
-        let most = match quality {
-            Quality::Fast => 60_000,
-            Quality::Default => 150_000,
-            Quality::High => 300_000,
-        };
         // A picture's finest detail is more noise than motion.
         let mut scale = 2;
-        while frame.width().div_ceil(scale) * frame.height().div_ceil(scale) > most {
+        while frame.width().div_ceil(scale) * frame.height().div_ceil(scale) > Self::most_cells(quality) {
             scale *= 2;
         }
         let (finest, full) = Brightness::new(frame.format()).shrink(frame, scale);
         let halve = |level: &Plane| (level.width.min(level.height) >= 24).then(|| level.halved());
         Self { size: frame.size(), quality, scale, levels: std::iter::successors(Some(finest), halve).collect(), full }
+    }
+
+    pub(crate) fn most_cells(quality: Quality) -> usize {
+        match quality {
+            Quality::Fast => 60_000,
+            Quality::Default => 150_000,
+            Quality::High => 300_000,
+        }
     }
 }
 

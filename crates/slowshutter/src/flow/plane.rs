@@ -1,3 +1,5 @@
+use fearless_simd::i32x16;
+
 use crate::kernel::lanes::*;
 use crate::simd::vectorized;
 
@@ -5,7 +7,7 @@ use crate::simd::vectorized;
 pub(crate) const MARGIN: usize = 16;
 
 /// A grid of floats with a margin.
-#[derive(Clone)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Plane {
     pub width: usize,
     pub height: usize,
@@ -77,7 +79,7 @@ impl Plane {
         let (simd, x, y) = (x.token(), x.max(0.0).min(self.width as f32), y.max(0.0).min(self.height as f32));
         let (left, top) = (x.floor(), y.floor());
         let places =
-            top.mul_add(self.stride as f32, left + self.index(0, 0) as f32).to_int::<fearless_simd::i32x16<S>>();
+            top.to_int::<i32x16<S>>() * self.stride as i32 + left.to_int::<i32x16<S>>() + self.index(0, 0) as i32;
         let mut pairs = [[[0.0; 2]; LANES]; 2];
         for (lane, place) in places.to_array().into_iter().enumerate() {
             let near = &self.values[place as usize..][..self.stride + 2];

@@ -12,4 +12,4 @@ mod tile;
 mod yuv;
 
 pub(crate) use codec::{Codec, Need};
-pub(crate) use tile::{BAND_ROWS, Floats, Scratch, Tile, for_each_band};
+pub(crate) use tile::{BAND_ROWS, Floats, Scratch, Tile, copy, for_each_band};

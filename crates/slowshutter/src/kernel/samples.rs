@@ -135,6 +135,14 @@ fn deal<S: Simd, T: Sample, const N: usize>(
     rows: &mut [&mut [f32]; N],
     at: usize,
 ) {
+    // The compiler finds good shuffles for other counts, but not for four.
+    if let [a, b, c, d] = pixels.as_flattened().as_chunks().0 {
+        let pixels = [widen(simd, a, scale), widen(simd, b, scale), widen(simd, c, scale), widen(simd, d, scale)];
+        for (row, channel) in rows.iter_mut().zip(to_channels(pixels)) {
+            store(channel, row, at);
+        }
+        return;
+    }
     for (channel, row) in rows.iter_mut().enumerate() {
         let mut samples = [T::zeroed(); LANES];
         for (sample, pixel) in samples.iter_mut().zip(pixels) {
@@ -146,11 +154,18 @@ fn deal<S: Simd, T: Sample, const N: usize>(
 
 #[inline(always)]
 fn gather<S: Simd, T: Sample, const N: usize>(simd: S, rows: [&[f32]; N], at: usize, peak: f32) -> [[T; N]; LANES] {
-    let mut pixels = [[T::zeroed(); N]; LANES];
-    for (channel, row) in rows.into_iter().enumerate() {
-        let values = load(simd, row, at);
-        let samples = narrow::<S, T>(if T::IS_FLOAT { values } else { values.max(0.0).min(1.0) }, peak);
-        for (pixel, sample) in pixels.iter_mut().zip(samples) {
+    let (mut pixels, mut channels) = ([[T::zeroed(); N]; LANES], [splat(simd, 0.0); N]);
+    for (channel, row) in channels.iter_mut().zip(rows) {
+        *channel = if T::IS_FLOAT { load(simd, row, at) } else { load(simd, row, at).max(0.0).min(1.0) };
+    }
+    if let [a, b, c, d] = channels[..] {
+        for (samples, values) in pixels.as_flattened_mut().as_chunks_mut().0.iter_mut().zip(to_pixels([a, b, c, d])) {
+            *samples = narrow::<S, T>(values, peak);
+        }
+        return pixels;
+    }
+    for (channel, values) in channels.into_iter().enumerate() {
+        for (pixel, sample) in pixels.iter_mut().zip(narrow::<S, T>(values, peak)) {
             pixel[channel] = sample;
         }
     }

@@ -3,7 +3,7 @@
 use std::ops::{Deref, DerefMut, Range};
 
 use super::lanes::LANES;
-use crate::FrameMut;
+use crate::{Frame, FrameMut};
 
 /// Pixels across a whole tile.
 pub(crate) const TILE_WIDTH: usize = 1024;
@@ -98,4 +98,9 @@ pub(crate) fn for_each_band(target: FrameMut, state: &mut [f32], work: &(impl Fn
     let (upper_state, lower_state) = state.split_at_mut(state.len() / rows.len().div_ceil(2) * (upper_rows / 2));
     let (upper, lower) = target.split_at(rows.start + upper_rows);
     rayon::join(|| for_each_band(upper, upper_state, work), || for_each_band(lower, lower_state, work));
+}
+
+/// Copies a frame of the target's size and format, on all threads.
+pub(crate) fn copy(source: &Frame, target: FrameMut) {
+    for_each_band(target, &mut [], &|mut band, _| band.copy_rows(source));
 }

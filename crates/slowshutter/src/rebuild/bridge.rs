@@ -3,7 +3,7 @@ use std::sync::Arc;
 use super::pair::Pair;
 use super::paths::{Beyond, Path, paths};
 use super::traffic::Survey;
-use crate::flow::Plane;
+use crate::flow::{Plane, Pyramid};
 use crate::kernel::lanes::*;
 use crate::simd::vectorized;
 use crate::{AsFrame, Quality, Span, Time};
@@ -30,6 +30,11 @@ pub(crate) struct Bridge {
 }
 
 impl Bridge {
+    /// About the size of one between pictures of this size.
+    pub fn bytes((width, height): (usize, usize)) -> usize {
+        2 * size_of::<Path>() * (width * height / 4).min(Pyramid::most_cells(Quality::Default))
+    }
+
     pub(super) fn new(
         span: Span,
         instants: [Time; 2],

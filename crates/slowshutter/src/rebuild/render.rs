@@ -21,6 +21,11 @@ pub(crate) struct Renderer {
 }
 
 impl Renderer {
+    /// About the size of its two canvases.
+    pub fn bytes_needed((width, height): (usize, usize)) -> usize {
+        2 * size_of::<[f32; 4]>() * width * height
+    }
+
     /// Adds the light of `exposure` during `span` to `mean`, of which the share `keep` stays. An empty span is an
     /// instant.
     pub fn add(

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::bridge::Bridge;
 use super::pair::Pair;
 use crate::flow::{Plane, Pyramid};
-use crate::{AsFrame, Lookout, Motion, Point, Quality, Span, Time};
+use crate::{AsFrame, Format, Lookout, Motion, Point, Quality, Span, Time};
 
 /// A frame on its way to the shutter.
 pub(crate) struct Arrival {
@@ -50,7 +50,7 @@ const EVENING: usize = 2;
 
 /// How many bridges are built at once, between frames of this size. The motion of one is found in too few stripes to
 /// keep many threads busy. Large frames take most of their time in rendering, and would only fill memory.
-pub(crate) fn batch((width, height): (usize, usize)) -> usize {
+fn batch((width, height): (usize, usize)) -> usize {
     rayon::current_num_threads().min((32 << 20) / (width * height)).clamp(1, 16)
 }
 
@@ -97,6 +97,12 @@ pub(crate) struct Shots {
 impl Shots {
     pub fn new(motion: Motion) -> Self {
         Self { motion, quality: None, run: VecDeque::new(), done: 0, has_first: true, settled: VecDeque::new() }
+    }
+
+    /// About the most bytes that it holds.
+    pub fn bytes_needed(size @ (width, height): (usize, usize), format: Format) -> usize {
+        let shot = format.frame_bytes(width, height) + width * height;
+        (4 + 2 * EVENING) * shot + batch(size) * (shot + 2 * Bridge::bytes(size))
     }
 
     pub fn push(&mut self, frame: Arrival, lookout: &Lookout) {

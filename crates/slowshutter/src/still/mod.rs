@@ -17,8 +17,8 @@ pub use self::survey::Survey;
 use crate::kernel::lanes::*;
 use crate::kernel::mix::{Keep, Rule};
 use crate::kernel::{BAND_ROWS, Codec, Floats, Need, Scratch, Tile, for_each_band};
-use crate::sharp::Softness;
 use crate::simd::vectorized;
+use crate::softness::Softness;
 use crate::{Alpha, AsFrame, Error, Format, Frame, FrameMut, Light, RunningMean, SharpZone, StillBlend, View};
 
 /// A long exposure that frames are added to.

@@ -13,7 +13,7 @@ use self::patch::{AREA, HEIGHT, Patch, Scene, WIDTH};
 use self::paths::Block;
 use crate::kernel::{Codec, Floats, Need, Scratch, Tile, for_each_band};
 use crate::planes::Planes;
-use crate::sharp::Softness;
+use crate::softness::Softness;
 use crate::{Error, Format, Frame, FrameMut, Light, Quality, RunningMean, SharpZone, Sweep};
 
 /// Blurs rendered frames along their velocity pass.
