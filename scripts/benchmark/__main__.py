@@ -32,12 +32,11 @@ def build() -> dict[str, Path]:
     return {one["target"]["name"]: Path(one["executable"]) for one in programs}
 
 
-def machine(footage: Path | None) -> str:
+def machine() -> str:
     model = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
-    cores, source = len(os.sched_getaffinity(0)), footage or "the drawn scene"
     ffmpeg = output_of("ffmpeg -version").split()[2]
     processor = model[0] if model else os.uname().machine
-    return f"{cores} cores of {processor}, with FFmpeg {ffmpeg}, on {source}."
+    return f"Measured on {len(os.sched_getaffinity(0))} cores of {processor}, with FFmpeg {ffmpeg}."
 
 
 def arguments() -> argparse.Namespace:
@@ -45,7 +44,7 @@ def arguments() -> argparse.Namespace:
     add = parser.add_argument
     add("tables", nargs="*", metavar="TABLE", help=f"of {', '.join(TABLES)} [all]")
     add("--clip", type=Path, help="make the clips from this video, and only print")
-    add("--rows", metavar="WORDS", help="time the rows with these words, and only print")
+    add("--rows", metavar="PATTERN", help="time only the rows that match, and only print")
     add(
         "--peers",
         type=Path,
@@ -81,7 +80,7 @@ def main() -> None:
     for name in args.tables or TABLES:
         text = makers[name]()
         if not args.clip and not args.rows:
-            page = placed(PAGE.read_text(), "machine", machine(args.clip))
+            page = placed(PAGE.read_text(), "machine", machine())
             PAGE.write_text(placed(page, name, text))
 
 

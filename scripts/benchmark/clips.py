@@ -46,8 +46,7 @@ DISC = "lt(hypot(X-W/2,Y-H/2),H/4)"
 PASSES = Format(
     "passes",
     "%04d.exr",
-    f"format=gbrpf32le,geq=r='W/100*(2*{DISC}-1)':g='W/100*{DISC}':b='9-8*{DISC}',"
-    "trim=end_frame=1,loop=-1:1",
+    f"format=gbrpf32le,geq=r='W/100*(2*{DISC}-1)':g='W/100*{DISC}':b='9-8*{DISC}',trim=end_frame=1,loop=-1:1",
     EXR,
 )
 

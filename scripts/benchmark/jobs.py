@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from .clips import FLOAT, H264, MASK, PASSES, PQ, RGBA, Clip, Clips
+from .clips import FLOAT, H264, MASK, PASSES, PQ, RGBA, Clip, Clips, ffmpeg
 from .peers import Peers, every, in_light
 from .timing import Program
 
@@ -19,13 +19,20 @@ class Job:
     # The command and its flags.
     words: Callable[[Clips], list[object]]
     peers: Callable[[Peers], list[Program]]
-    # What leaves as many frames to encode as the job does, and any words before the input.
+    # Decoding the input and encoding as many frames as the job makes, with no effect between.
     alone: Callable[[Peers], list[Program]]
     output: str
 
 
 def plain(filters: str) -> Callable[[Peers], list[Program]]:
     return lambda peers: peers.ffmpeg("FFmpeg", filters)
+
+
+def recoding(peers: Peers) -> list[Program]:
+    """x264's time depends on the picture, so it gets the one that the job has just made."""
+    result = peers.clips.output("result.y4m")
+    ffmpeg("-i", peers.output, result)
+    return peers.ffmpeg("FFmpeg", "[1]nullsink;[0]null", "-i", result)
 
 
 def with_mask(peers: Peers, name: str, filters: str) -> list[Program]:
@@ -58,7 +65,7 @@ def video(
         clip,
         lambda clips: [name, *flags(clips, clip, f"{fixed} {options}{x264}")],
         peers,
-        plain(every(count)),
+        recoding if clip.format == H264 else plain(every(count)),
         OUTPUTS.get(clip.format, "-"),
     )
 

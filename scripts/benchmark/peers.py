@@ -61,6 +61,5 @@ class Peers:
         script = Path(__file__).with_name("rivals.py")
         words = [script, job, self.clips.path(self.clip), self.output, *more]
         return [
-            Program(name, [python, *words], times_itself=not self.from_cold)
-            for python in self._programs("python3")
+            Program(name, [python, *words], times_itself=not self.from_cold) for python in self._programs("python3")
         ]

@@ -125,9 +125,7 @@ def vector_blur(bpy: Any, path: str, output: str, passes: str) -> None:
     tree, settings = scene.node_tree, scene.render.image_settings
     tree.nodes.clear()
     kinds = ("Image", "Image", "SeparateColor", "CombineColor", "VecBlur", "Composite")
-    picture, moves, split, speed, blur, result = (
-        tree.nodes.new(f"CompositorNode{kind}") for kind in kinds
-    )
+    picture, moves, split, speed, blur, result = (tree.nodes.new(f"CompositorNode{kind}") for kind in kinds)
     links = [(moves.outputs[0], split.inputs[0]), (split.outputs[2], blur.inputs["Z"])]
     links += [(split.outputs[n % 2], speed.inputs[n]) for n in range(4)]
     links += [(speed.outputs[0], blur.inputs["Speed"]), (blur.outputs[0], result.inputs[0])]

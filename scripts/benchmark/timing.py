@@ -28,7 +28,6 @@ class Program:
 class Run:
     name: str
     seconds: float
-    cpu_seconds: float
     megabytes: float
     said: str
 
@@ -38,17 +37,12 @@ class Failed(Exception):
 
 
 def run(program: Program, limit: float = 600.0) -> Run:
-    def pin() -> None:
-        if program.one_core:
-            os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
-
+    pinned = ["taskset", "-c", max(os.sched_getaffinity(0))] if program.one_core else []
+    words = [str(word) for word in [*pinned, *program.words]]
     with tempfile.TemporaryFile("w+", errors="replace") as log:
-        output = log if program.times_itself else subprocess.DEVNULL
-        words, start = [str(word) for word in program.words], time.perf_counter()
+        output, start = log if program.times_itself else subprocess.DEVNULL, time.perf_counter()
         try:
-            process = subprocess.Popen(
-                words, -1, None, subprocess.DEVNULL, output, log, preexec_fn=pin
-            )
+            process = subprocess.Popen(words, stdin=subprocess.DEVNULL, stdout=output, stderr=log)
         except OSError as why:
             raise Failed(why) from why
         alarm = threading.Timer(limit, process.kill)
@@ -63,8 +57,7 @@ def run(program: Program, limit: float = 600.0) -> Run:
     if program.times_itself:
         said = said.splitlines()[-1]
         seconds = float(said.split()[0])
-    cpu_seconds = used.ru_utime + used.ru_stime
-    return Run(program.name, seconds, cpu_seconds, used.ru_maxrss * 1024 / 1e6, said)
+    return Run(program.name, seconds, used.ru_maxrss * 1024 / 1e6, said)
 
 
 def fastest(programs: Sequence[Program]) -> tuple[Program, Run] | None:
@@ -81,9 +74,7 @@ def fastest(programs: Sequence[Program]) -> tuple[Program, Run] | None:
     return best
 
 
-def race(
-    own: Sequence[Program], *rivals: Sequence[Program]
-) -> tuple[list[Run], list[Run | None]]:
+def race(own: Sequence[Program], *rivals: Sequence[Program]) -> tuple[list[Run], list[Run | None]]:
     """The best run of each of our programs, and of the fastest in each list of rivals.
 
     They take turns, so that a busy spell falls on all alike.
