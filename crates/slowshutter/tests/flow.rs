@@ -173,6 +173,13 @@ fn repeated_frames_blur_evenly() {
 }
 
 #[test]
+fn a_change_of_colour_alone_is_not_a_repeat() {
+    let tinted = |cr: f64| frame(SIZE, Format::video(Chroma::Quarter, 8), |plane, _, _| [120.0, 128.0, cr][plane]);
+    let clip = [128.0, 128.0, 170.0, 170.0, 128.0].map(tinted);
+    assert_eq!(run_blur(Blur::new(BlurSettings { motion: Motion::Auto, ..flow(None, "180") }), &clip, "60"), clip);
+}
+
+#[test]
 fn nothing_is_rebuilt_across_a_pause() {
     let clip: Vec<_> = (0..14)
         .map(|n| {

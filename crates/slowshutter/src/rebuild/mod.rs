@@ -9,6 +9,7 @@ mod overlay;
 mod pair;
 mod paths;
 mod render;
+mod repeats;
 mod shots;
 mod streaks;
 mod traffic;

@@ -7,7 +7,8 @@ use rayon::prelude::*;
 
 use super::bridge::Bridge;
 use super::pair::Pair;
-use crate::flow::{Plane, Pyramid};
+use super::repeats;
+use crate::flow::Pyramid;
 use crate::{AsFrame, Format, Lookout, Motion, Point, Quality, Span, Time};
 
 /// A frame on its way to the shutter.
@@ -38,7 +39,7 @@ struct Shot {
     count: usize,
     frame_length: Time,
     /// How much it differs from the shot before.
-    change: f32,
+    change: Option<f32>,
     /// To the next shot, once that is needed.
     pair: Option<Pair>,
 }
@@ -67,19 +68,6 @@ impl Shot {
     fn is_pause(&self) -> bool {
         self.span.duration() > Lookout::PAUSE || self.count > MOST_REPEATS
     }
-}
-
-/// The largest mean difference in any square of 4x4 cells.
-fn change(a: &Plane, b: &Plane) -> f32 {
-    let (mut sums, mut most) = (vec![0.0f32; a.width.next_multiple_of(4)], 0.0f32);
-    for top in (0..a.height).step_by(4) {
-        sums.fill(0.0);
-        for y in top..a.height.min(top + 4) {
-            sums.iter_mut().zip(a.row(y).iter().zip(b.row(y))).for_each(|(sum, (a, b))| *sum += (a - b).abs());
-        }
-        most = sums.as_chunks::<4>().0.iter().map(|square| square.iter().sum()).fold(most, f32::max);
-    }
-    most / 16.0
 }
 
 pub(crate) struct Shots {
@@ -115,10 +103,11 @@ impl Shots {
         }
         let quality = *self.quality.get_or_insert_with(|| lookout.quality(frame.span.duration()));
         let pyramid = Pyramid::new(&picture.as_frame(), quality);
-        let change = self.run.back().map_or(f32::MAX, |last| change(&last.pyramid.levels[0], &pyramid.levels[0]));
-        // A lossy encoder makes a repeat differ a little, but far less than a real step of the same clip does.
-        let is_repeat =
-            |last: &&mut Shot| change <= (last.change * 0.12).min(3.0) && (change < 0.25 || last.change < f32::MAX);
+        let change = self.run.back().map(|last| repeats::change(&last.pyramid.levels[0], &pyramid.levels[0]));
+        let is_repeat = |last: &&mut Shot| {
+            change.is_some_and(|change| repeats::is_slight(change, last.change))
+                && !repeats::is_recoloured([last.picture.as_frame(), picture.as_frame()])
+        };
         if let Some(last) = self.run.back_mut().filter(is_repeat) {
             (last.span.end, last.count) = (frame.span.end, last.count + 1);
             last.frames.push(frame);
