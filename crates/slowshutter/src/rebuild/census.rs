@@ -30,7 +30,8 @@ pub(super) struct Census<'a> {
 struct Count {
     /// Whether it has edges that are the same in both pictures.
     has_still_edges: bool,
-    /// The flow at its middle, if it changes and the flow explains most of that. In a dissolve or a flash it does not.
+    /// The flow at its middle, if it changes, the flow explains most of that, and the other picture's flow leads back.
+    /// In a dissolve or a flash, the flow explains little, or has found something of the same colour far away.
     motion: Option<[f32; 2]>,
 }
 
@@ -72,7 +73,7 @@ fn differences([a, b]: [&Plane; 2], flow: &[Plane; 2], row: usize) -> [Vec<f32>;
 }
 
 impl<'a> Census<'a> {
-    pub fn new(pictures: [&'a Pyramid; 2], others: &'a [&'a Pyramid], flow: &[Plane; 2]) -> Self {
+    pub fn new(pictures: [&'a Pyramid; 2], others: &'a [&'a Pyramid], [flow, back]: [&[Plane; 2]; 2]) -> Self {
         let (planes, side) = (pictures.map(|picture| &picture.levels[0]), SQUARE * pictures[0].scale);
         let (width, height) = (planes[0].width, planes[0].height);
         let columns = width.div_ceil(SQUARE);
@@ -90,7 +91,10 @@ impl<'a> Census<'a> {
                     && moved < (0.7 * unmoved).min(f32::from(SAME) * (SQUARE * SQUARE / 2) as f32);
                 let (x, y) =
                     ((column * SQUARE + SQUARE / 2).min(width - 1), (row * SQUARE + SQUARE / 2).min(height - 1));
-                let motion = moves.then(|| flow.each_ref().map(|plane| plane.at(x, y)));
+                let motion @ [dx, dy] = flow.each_ref().map(|plane| plane.at(x, y));
+                let [back_x, back_y] = back.each_ref().map(|plane| plane.sample(x as f32 + dx, y as f32 + dy));
+                let leads_back = (dx + back_x).hypot(dy + back_y) < 2.0 + 0.3 * dx.hypot(dy);
+                let motion = (moves && leads_back).then_some(motion);
                 *count = Count { has_still_edges: edges >= side / 4, motion };
             }
         });

@@ -13,9 +13,9 @@ pub(super) struct Overlay {
 }
 
 impl Overlay {
-    /// The overlay of two pictures with this `flow` between them. It is also where it is in the `others` near them.
-    pub fn find(pictures: [&Pyramid; 2], others: &[&Pyramid], flow: &[Plane; 2]) -> Option<Self> {
-        let census = &Census::new(pictures, others, flow);
+    /// The overlay of two pictures with these `flows` there and back. It is also in the `others` near them.
+    pub fn find(pictures: [&Pyramid; 2], others: &[&Pyramid], flows: [&[Plane; 2]; 2]) -> Option<Self> {
+        let census = &Census::new(pictures, others, flows);
         let has_overlay: Vec<_> = census.squares().map(|square| census.has_overlay(square)).collect();
         has_overlay.contains(&true).then_some(())?;
         let near = census.squares().filter(|square| census.around(*square, 1).any(|near| has_overlay[near]));
@@ -24,7 +24,7 @@ impl Overlay {
             .map(|(square, motion)| ((census.corner(square), motion), census.covered(square, motion)))
             .unzip();
 
-        let mut cells = Plane::new(flow[0].width, flow[0].height);
+        let mut cells = Plane::new(flows[0][0].width, flows[0][0].height);
         for (((left, top), _), covered) in scenes.iter().zip(covered) {
             for cell in (0..covered.len()).filter(|cell| covered[*cell]) {
                 let at = cells.index((left + cell % SQUARE) as isize, (top + cell / SQUARE) as isize);
@@ -59,5 +59,30 @@ impl Overlay {
                 }
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Alpha, Format, Frame, Layout, Quality};
+
+    #[test]
+    fn motion_that_does_not_lead_back_shows_up_no_overlay() {
+        let picture = |shift: usize| {
+            let waves = |x: usize, y: usize| 100.0 + 50.0 * ((x + shift) as f32 / 5.0 + y as f32 / 9.0).sin();
+            let code = |x, y| if x / 4 == 20 && y / 32 == 1 { 255 } else { waves(x, y) as u8 };
+            let codes: Vec<_> = (0..160 * 96).map(|n| code(n % 160, n / 160)).collect();
+            let grey = Format { layout: Layout::Grey, alpha: Alpha::None, ..Format::RGB8 };
+            Pyramid::new(&Frame::packed(160, 96, grey, &codes).unwrap(), Quality::Default)
+        };
+        let flow = |across: f32| {
+            let mut planes = [Plane::new(80, 48), Plane::new(80, 48)];
+            planes[0].values.fill(across);
+            planes
+        };
+        let find = |back| Overlay::find([&picture(12), &picture(0)], &[], [&flow(6.0), &flow(back)]);
+        assert_eq!(find(-6.0).unwrap().cells.at(40, 24), 1.0);
+        assert!(find(0.0).is_none());
     }
 }

@@ -33,7 +33,7 @@ impl Pair {
     /// `others` are the pictures before and after.
     pub fn new(a: &Pyramid, b: &Pyramid, others: &[&Pyramid]) -> Self {
         let (mut there, mut back) = rayon::join(|| Flow::of_like(a, b).field, || Flow::of_like(b, a).field);
-        let overlay = Overlay::find([a, b], others, &there);
+        let overlay = Overlay::find([a, b], others, [&there, &back]);
         let (a, b, scale, quality) = (&a.levels[0], &b.levels[0], a.scale, a.quality);
         if let Some(overlay) = &overlay {
             rayon::join(|| overlay.free(&mut there, a, b, 1.0), || overlay.free(&mut back, b, a, -1.0));
