@@ -56,6 +56,17 @@ impl Gpu {
         [Self::webgpu, Self::webgl2].into_iter().map(|gpu| gpu())
     }
 
+    /// The adapter and its driver, in words.
+    pub fn name(&self) -> String {
+        let info = self.device.adapter_info();
+        format!("{}, {}", info.name, info.driver_info)
+    }
+
+    /// The bytes that the device's textures take up.
+    pub fn texture_memory(&self) -> isize {
+        self.device.get_internal_counters().hal.texture_memory.read()
+    }
+
     /// A view of a new texture, after `change` has had its say on the descriptor.
     pub fn texture_with(
         &self,

@@ -1,3 +1,5 @@
+use std::time::{Duration, Instant};
+
 use wgpu::{BufferUsages, CommandEncoder, Features};
 
 use crate::Gpu;
@@ -50,14 +52,13 @@ impl Timer {
         (end - start) as f64 * f64::from(self.gpu.queue.get_timestamp_period()) / 1e6
     }
 
-    /// The least milliseconds that each rival takes. They take turns, so that a busy spell falls on all alike.
-    pub fn race<const N: usize>(
-        &self,
-        rounds: usize,
-        mut rivals: [&mut dyn FnMut(&mut CommandEncoder); N],
-    ) -> [f64; N] {
-        const WARM_UP: usize = 2;
-        let laps: Vec<_> = (0..WARM_UP + rounds).map(|_| rivals.each_mut().map(|rival| self.once(rival))).collect();
-        std::array::from_fn(|rival| laps[WARM_UP..].iter().map(|lap| lap[rival]).fold(f64::INFINITY, f64::min))
+    /// The least milliseconds that each rival takes, over as many rounds as begin within `budget`. They take turns, so
+    /// that a busy spell falls on all alike.
+    pub fn race(&self, budget: Duration, rivals: &mut [&mut dyn FnMut(&mut CommandEncoder)]) -> Vec<f64> {
+        let (start, mut least) = (Instant::now(), vec![f64::INFINITY; rivals.len()]);
+        while start.elapsed() < budget {
+            least.iter_mut().zip(&mut *rivals).for_each(|(least, rival)| *least = least.min(self.once(rival)));
+        }
+        least
     }
 }

@@ -33,9 +33,8 @@ fn a_steady_frame_creates_nothing_and_switching_off_frees_the_history() {
     for number in 2..20 {
         assert_eq!(frame(&mut trail, number), steady);
     }
-    let memory = || gpu.device.get_internal_counters().hal.texture_memory.read();
-    let (before, held) = (memory(), trail.memory() as isize);
+    let (before, held) = (gpu.texture_memory(), trail.memory() as isize);
     trail.enabled = false;
     frame(&mut trail, 1);
-    assert!(held > 0 && before - memory() >= held);
+    assert!(held > 0 && before - gpu.texture_memory() >= held);
 }

@@ -65,8 +65,9 @@ fn main() -> Result<(), Box<dyn Error>> {
             );
             let mut frame =
                 |encoder: &mut _| blur.record(encoder, &source, &motion, &target, Duration::from_millis(16)).unwrap();
-            let [time] = Timer::new(&gpu).race(9, [&mut frame]);
-            print!(" {:.2} ({time:.0}) |", psnr(&gpu.download(&target), &truth));
+            gpu.run(&mut frame);
+            let time = Timer::new(&gpu).race(Duration::from_millis(400), &mut [&mut frame])[0];
+            print!(" {:.2} ({time:.1}) |", psnr(&gpu.download(&target), &truth));
         }
         println!();
     }
