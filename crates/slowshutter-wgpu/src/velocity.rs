@@ -73,12 +73,12 @@ impl VelocityBlur {
             return Ok(());
         }
 
-        let (most_taps, most_tiles) = match quality {
-            Quality::Fast => (7, 6.0),
-            Quality::Default => (15, 8.0),
-            Quality::High => (63, 20.0),
+        let (most_pairs, least_tile, most_tiles) = match quality {
+            Quality::Fast => (4, 16, 14.0),
+            Quality::Default => (7, 16, 14.0),
+            Quality::High => (31, 8, 20.0),
         };
-        let tile = ((max_length / most_tiles).ceil() as u32).max(8).next_power_of_two();
+        let tile = ((max_length / most_tiles).ceil() as u32).max(least_tile).next_multiple_of(8);
         self.scratch.take_if(|scratch| scratch.tile != tile || scratch.packed.size() != size);
         let Scratch { packed, tiles, spread, .. } =
             self.scratch.get_or_insert_with(|| Scratch::new(&self.context, size, tile));
@@ -100,7 +100,7 @@ impl VelocityBlur {
             .code(include_str!("shaders/spread.wgsl"))
             .record(context, encoder, &[spread]);
         (declare_curve(self.sharp.declare(Draw::new("slowshutter gather"), size), &self.settings.curve))
-            .constant("MOST_TAPS", most_taps)
+            .constant("MOST_PAIRS", most_pairs)
             .texture("packed", packed)
             .texture("spread", spread)
             .uniform("tile", [tile])

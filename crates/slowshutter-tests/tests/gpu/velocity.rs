@@ -78,7 +78,7 @@ impl<'a> Shot<'a> {
 #[test]
 fn a_moving_bar_blurs_across_its_outline_into_the_exact_ramp() {
     for gpu in Gpu::each() {
-        for (quality, speed) in [(Quality::Fast, 6.0), (Quality::Default, -14.0), (Quality::High, 40.0)] {
+        for (quality, speed) in [(Quality::Fast, 9.0), (Quality::Default, -15.0), (Quality::High, 40.0)] {
             let mut shot = Shot::new(&gpu, bar(speed));
             shot.blur.settings.quality = quality;
             assert_near(&shot.take(), &bar_streak(speed.abs()), 2e-3);
