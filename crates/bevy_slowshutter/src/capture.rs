@@ -10,6 +10,7 @@ use slowshutter_wgpu::model::{self, FrameRate, Nearest, SubFrame, SubFrames};
 
 use crate::exposure::Exposing;
 use crate::photo::{Destination, Inbox};
+use crate::settings::warn_of;
 use crate::stepping::{Clocks, Settled};
 use crate::{Light, Photo, Shutter, ShutterCurve};
 
@@ -107,7 +108,7 @@ struct Plan {
 
 impl Plan {
     fn new(camera: Entity, asked: &TrueCapture) -> Self {
-        let nearest = &mut Nearest(|error| warn!("camera {camera}: {error}; using the nearest valid value"));
+        let nearest = &mut Nearest(|error| warn_of(camera, error));
         let (fps, mut shutter) = (nearest.frame_rate(asked.fps.into()), asked.shutter.valid(nearest));
         if shutter.open_for(fps.period()).as_secs_f64() > fps.period().as_secs_f64() + 1e-6 {
             warn!("camera {camera}: a capture's shutter is open for one frame at most; using 360°");

@@ -9,7 +9,8 @@ use bevy::render::view::ExtractedView;
 use bevy::render::{GpuResourceAppExt, Render, RenderApp, RenderSystems};
 use slowshutter_wgpu::{Accumulator, Context, Error, SharpZone, View};
 
-use crate::frame::{self, Cameras, Frame, Gpu, PerCamera, Picture};
+use crate::cameras::{Cameras, PerCamera};
+use crate::frame::{self, Frame, Gpu, Picture};
 use crate::photo::Destination;
 use crate::sharp::Zones;
 use crate::{Light, SlowShutterSystems, StillBlend};
@@ -30,6 +31,12 @@ pub(crate) struct Exposing {
     pub offset: Option<Vec2>,
 }
 
+impl Exposing {
+    pub fn is_capture(&self) -> bool {
+        self.offset.is_some()
+    }
+}
+
 pub(crate) fn plugin(app: &mut App) {
     let Some(render_app) = app.get_sub_app_mut(RenderApp) else { return };
     render_app
@@ -42,22 +49,21 @@ pub(crate) fn plugin(app: &mut App) {
 
 pub(crate) struct Exposure {
     pub now: Exposing,
-    building: Option<Plate>,
-    /// A capture shows its last whole picture, since the one that is building would flicker.
-    finished: Option<Plate>,
+    plate: Option<Plate>,
 }
 
-/// One picture.
+/// Where a camera's pictures build.
 struct Plate {
     sum: Accumulator,
-    kind: (StillBlend, Light, UVec2),
+    kind: (StillBlend, Light, UVec2, wgpu::TextureFormat),
     centre: Option<(wgpu::TextureView, SharpZone)>,
+    /// A capture shows its last whole picture, since the one that is building would flicker.
+    finished: Option<wgpu::TextureView>,
 }
 
 fn extract(cameras: Cameras<&Exposing>, mut exposures: ResMut<PerCamera<Exposure>>) {
     exposures.refresh(cameras.iter(), |_, now, exposure| {
-        let (building, finished) = exposure.map(|exposure| (exposure.building, exposure.finished)).unwrap_or_default();
-        Some(Exposure { now: now.clone(), building, finished })
+        Some(Exposure { now: now.clone(), plate: exposure.and_then(|exposure| exposure.plate) })
     });
 }
 
@@ -79,7 +85,7 @@ fn withhold_vectors(
     mut views: Query<&mut ViewPrepassTextures>,
 ) {
     if let (Some(exposure), Ok(mut prepass)) = (exposures.get(&camera.0), views.get_mut(camera.0)) {
-        prepass.motion_vectors.take_if(|_| exposure.now.offset.is_some());
+        prepass.motion_vectors.take_if(|_| exposure.now.is_capture());
     }
 }
 
@@ -105,29 +111,41 @@ impl Exposure {
         context: &mut RenderContext,
     ) -> Result<(), Error> {
         let Exposing { weight, blend, light, opens, is_early, .. } = self.now;
-        let kind = (blend, light, picture.size());
-        self.building.take_if(|plate| plate.kind != kind);
-        self.finished.take_if(|plate| plate.kind != kind || self.now.offset.is_none());
-        let plate = match &mut self.building {
+        if picture.is_empty() {
+            return Ok(());
+        }
+        let kind = (blend, light, picture.size(), picture.view.target_format);
+        self.plate.take_if(|plate| plate.kind != kind);
+        let plate = match &mut self.plate {
             Some(plate) => plate,
             none => {
                 let sum = Accumulator::new(gpu).with_blend(blend.into())?.with_light(light.into());
-                none.insert(Plate { sum, kind, centre: None })
+                none.insert(Plate { sum, kind, centre: None, finished: None })
             }
         };
         if opens {
             plate.sum.clear();
         }
-        plate.sum.add(context.command_encoder(), picture.current(), weight)?;
         if is_early {
             plate.keep_centre(picture, zone, gpu, context)?;
         }
-
-        if self.now.closes.is_some() {
-            std::mem::swap(&mut self.building, &mut self.finished);
+        plate.finished.take_if(|_| !self.now.is_capture());
+        if self.now.is_capture() && self.now.closes.is_some() {
+            plate.finished.get_or_insert_with(|| picture.blank(context.render_device()));
         }
-        let shown = self.finished.as_ref().or(self.building.as_ref());
-        shown.map_or(Ok(()), |plate| plate.show(picture, context.command_encoder()))
+
+        let encoder = context.command_encoder();
+        if plate.centre.is_none() && plate.finished.is_none() {
+            picture.replace(|source, target| plate.sum.add_and_resolve(encoder, source, weight, target));
+            return Ok(());
+        }
+        plate.sum.add(encoder, picture.current(), weight)?;
+        let Some(finished) = &plate.finished else { return plate.resolve(encoder, picture, picture.current()) };
+        let finished = picture.as_colour(finished.into());
+        if self.now.closes.is_some() {
+            plate.resolve(encoder, picture, finished.clone())?;
+        }
+        gpu.copy(encoder, finished, picture.current())
     }
 }
 
@@ -141,20 +159,18 @@ impl Plate {
     ) -> Result<(), Error> {
         let texture = self.centre.take().map(|(texture, _)| texture);
         if zone != SharpZone::None {
-            let format = picture.view.target_format;
-            let texture = texture.filter(|texture| texture.texture().format() == format);
-            let texture = texture.unwrap_or_else(|| frame::scratch(context.render_device(), picture.size(), format));
+            let texture = texture.unwrap_or_else(|| picture.blank(context.render_device()));
             gpu.copy(context.command_encoder(), picture.current(), picture.as_colour(View::from(&texture)))?;
             self.centre = Some((texture, zone));
         }
         Ok(())
     }
 
-    fn show(&self, picture: &Picture, encoder: &mut wgpu::CommandEncoder) -> Result<(), Error> {
+    fn resolve(&self, encoder: &mut wgpu::CommandEncoder, picture: &Picture, target: View) -> Result<(), Error> {
         match &self.centre {
-            None => self.sum.resolve(encoder, picture.current()),
+            None => self.sum.resolve(encoder, target),
             Some((centre, zone)) => {
-                self.sum.resolve_with_sharp(encoder, picture.as_colour(centre.into()), zone, picture.current())
+                self.sum.resolve_with_sharp(encoder, picture.as_colour(centre.into()), zone, target)
             }
         }
     }

@@ -2,16 +2,11 @@
 
 use bevy::camera::CompositingSpace;
 use bevy::core_pipeline::schedule::{Core2d, Core3d};
-use bevy::ecs::entity::EntityHashMap;
 use bevy::ecs::system::{ScheduleSystem, SystemParam};
 use bevy::prelude::*;
-use bevy::render::Extract;
 use bevy::render::renderer::{RenderDevice, ViewQuery};
-use bevy::render::sync_world::RenderEntity;
 use bevy::render::view::{ExtractedView, ViewTarget};
 use slowshutter_wgpu::{Context, Error, Transfer, View, Viewport};
-
-use crate::ResetBlur;
 
 #[derive(Resource, Deref)]
 pub(crate) struct Gpu(Context);
@@ -20,41 +15,6 @@ impl FromWorld for Gpu {
     fn from_world(world: &mut World) -> Self {
         Self(Context::new(world.resource::<RenderDevice>().wgpu_device()))
     }
-}
-
-/// One effect's state for each camera that has it, by the camera's entity in the render world.
-#[derive(Resource, Deref, DerefMut)]
-pub(crate) struct PerCamera<T: Send + Sync + 'static>(EntityHashMap<T>);
-
-impl<T: Send + Sync> Default for PerCamera<T> {
-    fn default() -> Self {
-        Self(EntityHashMap::default())
-    }
-}
-
-/// The active cameras that have a `C`.
-pub(crate) type Cameras<'w, 's, C> =
-    Extract<'w, 's, Query<'static, 'static, (Entity, RenderEntity, &'static Camera, C)>>;
-
-impl<T: Send + Sync> PerCamera<T> {
-    /// Brings each camera's state up to date, and frees that of a camera that is gone, inactive or without the effect.
-    pub fn refresh<'a, C>(
-        &mut self,
-        cameras: impl IntoIterator<Item = (Entity, Entity, &'a Camera, C)>,
-        mut update: impl FnMut(Entity, C, Option<T>) -> Option<T>,
-    ) {
-        let mut before = std::mem::take(&mut self.0);
-        let active = cameras.into_iter().filter(|(_, _, camera, _)| camera.is_active);
-        self.extend(
-            active.filter_map(|(main, view, _, effect)| Some((view, update(main, effect, before.remove(&view))?))),
-        );
-    }
-}
-
-/// Reads this frame's messages, and tells whether they reset a camera.
-pub(crate) fn resets(messages: &mut MessageReader<ResetBlur>) -> impl Fn(Entity) -> bool + use<> {
-    let messages: Vec<_> = messages.read().copied().collect();
-    move |camera| messages.contains(&ResetBlur::All) || messages.contains(&ResetBlur::Camera(camera))
 }
 
 pub(crate) fn add_to_3d_and_2d<M, S: IntoScheduleConfigs<ScheduleSystem, M>>(
@@ -95,6 +55,15 @@ impl<'w> Frame<'w, '_> {
 impl Picture<'_> {
     pub fn size(&self) -> UVec2 {
         self.view.viewport.zw()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.size().min_element() == 0
+    }
+
+    /// A new texture of the picture's size and format.
+    pub fn blank(&self, device: &RenderDevice) -> wgpu::TextureView {
+        scratch(device, self.size(), self.view.target_format)
     }
 
     /// The camera's part of a texture that is the size of its target.

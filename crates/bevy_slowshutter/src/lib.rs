@@ -18,6 +18,7 @@
 //!     .run();
 //! ```
 
+mod cameras;
 mod capture;
 mod exposure;
 mod frame;

@@ -42,10 +42,10 @@ pub(crate) fn plugin(app: &mut App) {
     });
 }
 
-type Shutter<'a> = (Entity, &'a Camera, Option<&'a LongExposure>, Option<&'a OpenFor>, Has<Exposing>);
+type Photographer<'a> = (Entity, &'a Camera, Option<&'a LongExposure>, Option<&'a OpenFor>, Has<Exposing>);
 
 fn expose(
-    cameras: Query<Shutter, Without<TrueCapture>>,
+    cameras: Query<Photographer, Without<TrueCapture>>,
     time: Res<Time<Virtual>>,
     photos: Res<Photos>,
     mut commands: Commands,

@@ -8,8 +8,9 @@ use bevy::prelude::*;
 use bevy::render::RenderApp;
 use bevy::render::renderer::RenderContext;
 
+use crate::cameras::PerCamera;
 use crate::exposure::Exposure;
-use crate::frame::{self, Frame, Gpu, PerCamera};
+use crate::frame::{self, Frame, Gpu};
 
 /// A finished picture from a [`LongExposure`](crate::LongExposure) or a [`TrueCapture`](crate::TrueCapture). Observe
 /// it on the camera. It comes a few frames after the shutter has closed.
@@ -59,7 +60,7 @@ fn develop(frame: Frame, gpu: Res<Gpu>, mut exposures: ResMut<PerCamera<Exposure
     const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8UnormSrgb;
     let picture = frame.picture();
     let closes = exposures.get_mut(&picture.camera).and_then(|exposure| exposure.now.closes.take());
-    let Some(Destination { camera, number, inbox }) = closes.filter(|_| picture.size().min_element() > 0) else {
+    let Some(Destination { camera, number, inbox }) = closes.filter(|_| !picture.is_empty()) else {
         return;
     };
 

@@ -146,6 +146,10 @@ impl ShutterCurve {
     }
 }
 
+pub(crate) fn warn_of(camera: Entity, error: SettingError) {
+    warn!("camera {camera}: {error}; using the nearest valid value");
+}
+
 /// Warns once of each setting that is out of range, however many frames it stays so.
 #[derive(SystemParam)]
 pub(crate) struct Warnings<'s> {
@@ -156,7 +160,7 @@ impl Warnings<'_> {
     pub fn nearest(&mut self, camera: Entity) -> Nearest<impl FnMut(SettingError)> {
         Nearest(move |error: SettingError| {
             if self.given.insert(error.setting) {
-                warn!("camera {camera}: {error}; using the nearest valid value");
+                warn_of(camera, error);
             }
         })
     }

@@ -6,7 +6,7 @@ use bevy::render::{Extract, RenderApp};
 use slowshutter_wgpu::model::Radial;
 use slowshutter_wgpu::{self as passes, View};
 
-use crate::frame::{Cameras, PerCamera};
+use crate::cameras::{Cameras, PerCamera};
 use crate::settings::Warnings;
 
 /// The part of a camera's picture that stays clear under any of the effects.

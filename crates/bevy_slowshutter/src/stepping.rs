@@ -10,8 +10,8 @@ use bevy::render::render_resource::{CachedPipelineState, PipelineCache};
 use bevy::render::{Render, RenderApp, RenderSystems};
 use bevy::time::TimeUpdateStrategy;
 
+use crate::cameras::PerCamera;
 use crate::exposure::Exposure;
-use crate::frame::PerCamera;
 
 /// The game's own clock settings, while a capture has the clocks.
 pub(crate) struct Clocks {
@@ -77,7 +77,7 @@ pub(crate) fn plugin(app: &mut App) {
 
 /// Bevy leaves out whatever has no pipeline yet, which would spoil a captured picture.
 fn compile(exposures: Res<PerCamera<Exposure>>, mut cache: ResMut<PipelineCache>, settled: Res<Settled>) {
-    let is_capturing = exposures.values().any(|exposure| exposure.now.offset.is_some());
+    let is_capturing = exposures.values().any(|exposure| exposure.now.is_capture());
     if is_capturing {
         cache.process_queue();
         while cache.pipelines().any(|pipeline| matches!(pipeline.state, CachedPipelineState::Creating(_))) {

@@ -5,7 +5,8 @@ use bevy::render::renderer::RenderContext;
 use bevy::render::{Extract, GpuResourceAppExt, RenderApp};
 use slowshutter_wgpu::model::{Amount, TrailSettings};
 
-use crate::frame::{self, Cameras, Frame, Gpu, PerCamera};
+use crate::cameras::{Cameras, PerCamera, resets};
+use crate::frame::{self, Frame, Gpu};
 use crate::settings::Warnings;
 use crate::sharp::Zones;
 use crate::{Clock, Light, ResetBlur, SlowShutterSystems, TrailAlpha, TrailBlend};
@@ -69,7 +70,7 @@ fn extract(
     mut states: ResMut<PerCamera<State>>,
     mut warnings: Warnings,
 ) {
-    let is_reset = frame::resets(&mut messages);
+    let is_reset = resets(&mut messages);
     states.refresh(cameras.iter(), |camera, trail, state| {
         let amount = Some(warnings.nearest(camera).amount(trail.amount.into())).filter(|amount| amount.get() > 0.0)?;
         let mut state =

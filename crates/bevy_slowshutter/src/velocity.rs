@@ -11,7 +11,8 @@ use bevy::render::{Extract, GpuResourceAppExt, RenderApp};
 use slowshutter_wgpu::model::{StreakLength, Strength, VelocitySettings};
 use slowshutter_wgpu::{DepthKind, Exempt, Motion, Velocity};
 
-use crate::frame::{self, Cameras, Frame, Gpu, PerCamera};
+use crate::cameras::{Cameras, PerCamera, resets};
+use crate::frame::{Frame, Gpu};
 use crate::settings::Warnings;
 use crate::sharp::Zones;
 use crate::{Light, Quality, ResetBlur, Shutter, ShutterCurve, SlowShutterSystems};
@@ -79,7 +80,7 @@ fn extract(
     mut states: ResMut<PerCamera<State>>,
     mut warnings: Warnings,
 ) {
-    let is_reset = frame::resets(&mut messages);
+    let is_reset = resets(&mut messages);
     states.refresh(cameras.iter(), |camera, asked, state| {
         let mut blur = state.map_or_else(|| slowshutter_wgpu::VelocityBlur::new(&gpu, default()), |state| state.blur);
         let nearest = &mut warnings.nearest(camera);

@@ -1,3 +1,4 @@
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use crate::{Curve, Light, Nearest, Quality, SettingError, Shutter};
@@ -26,10 +27,12 @@ pub struct VelocitySettings {
 pub struct Strength(f32);
 
 impl Strength {
+    const RANGE: RangeInclusive<f64> = 0.0..=16.0;
+
     /// From 0 to 16.
     pub fn new(factor: f32) -> Result<Self, SettingError> {
         let error = SettingError { setting: "a blur's strength", expected: "from 0 to 16" };
-        (0.0..=16.0).contains(&factor).then_some(Self(factor)).ok_or(error)
+        Self::RANGE.contains(&factor.into()).then_some(Self(factor)).ok_or(error)
     }
 
     /// The factor itself.
@@ -49,10 +52,12 @@ impl Default for Strength {
 pub struct StreakLength(f32);
 
 impl StreakLength {
+    const RANGE: RangeInclusive<f64> = 0.0..=1.0;
+
     /// From 0 to 1.
     pub fn new(share: f32) -> Result<Self, SettingError> {
         let error = SettingError { setting: "the longest streak", expected: "from 0 to 1 of the picture's height" };
-        (0.0..=1.0).contains(&share).then_some(Self(share)).ok_or(error)
+        Self::RANGE.contains(&share.into()).then_some(Self(share)).ok_or(error)
     }
 
     /// The share itself.
@@ -70,12 +75,12 @@ impl Default for StreakLength {
 impl<F: FnMut(SettingError)> Nearest<F> {
     /// A factor on motion.
     pub fn strength(&mut self, factor: f32) -> Strength {
-        self.within(factor.into(), 0.0..=16.0, Strength::default(), |factor| Strength::new(factor as f32))
+        self.within(factor.into(), Strength::RANGE, Strength::default(), |factor| Strength::new(factor as f32))
     }
 
     /// A streak's length.
     pub fn streak_length(&mut self, share: f32) -> StreakLength {
-        self.within(share.into(), 0.0..=1.0, StreakLength::default(), |share| StreakLength::new(share as f32))
+        self.within(share.into(), StreakLength::RANGE, StreakLength::default(), |share| StreakLength::new(share as f32))
     }
 }
 

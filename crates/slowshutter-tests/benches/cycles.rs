@@ -7,7 +7,7 @@ use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use slowshutter_tests::{Gpu, Picture, Timer};
+use slowshutter_tests::{Gpu, Picture};
 use slowshutter_wgpu::model::{Quality, StreakLength, VelocitySettings};
 use slowshutter_wgpu::{DepthKind, Motion, Velocity, VelocityBlur, VelocityUnit, View};
 use wgpu::TextureFormat::{R32Float, Rg32Float, Rgba16Float};
@@ -41,8 +41,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut scenes =
         std::fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<PathBuf>>>()?;
     scenes.sort();
-    let gpu = Gpu::new(wgpu::Backends::PRIMARY, Default::default(), Timer::FEATURES);
-    println!("{}: PSNR in dB (milliseconds, best of 9)\n", gpu.device.adapter_info().name);
+    let gpu = Gpu::new(wgpu::Backends::PRIMARY, Default::default(), Default::default());
+    println!("PSNR in dB\n");
     println!("| Scene | No blur | Fast | Default | High |\n|---|--:|--:|--:|--:|");
     for scene in scenes {
         let (frame, rgba) = (scene.join("frame.exr"), ["R", "G", "B", "A"]);
@@ -63,11 +63,11 @@ fn main() -> Result<(), Box<dyn Error>> {
                 &gpu.context,
                 VelocitySettings { shutter, quality, max_length, ..Default::default() },
             );
-            let mut frame =
-                |encoder: &mut _| blur.record(encoder, &source, &motion, &target, Duration::from_millis(16)).unwrap();
-            gpu.run(&mut frame);
-            let time = Timer::new(&gpu).race(Duration::from_millis(400), &mut [&mut frame])[0];
-            print!(" {:.2} ({time:.1}) |", psnr(&gpu.download(&target), &truth));
+            // The first frame passes through.
+            for _ in 0..2 {
+                gpu.run(|encoder| blur.record(encoder, &source, &motion, &target, Duration::from_millis(16)))?;
+            }
+            print!(" {:.2} |", psnr(&gpu.download(&target), &truth));
         }
         println!();
     }

@@ -2,10 +2,12 @@
 
 mod cost;
 mod gpu;
+mod pass;
 mod picture;
 mod timer;
 
 pub use cost::Cost;
 pub use gpu::Gpu;
+pub use pass::{Entry, Pass};
 pub use picture::{Picture, decode_srgb, encode_srgb, streak};
 pub use timer::Timer;

@@ -33,7 +33,8 @@ impl Timer {
         encoder.write_timestamp(&self.queries, 1);
     }
 
-    fn once(&self, record: &mut dyn FnMut(&mut CommandEncoder)) -> f64 {
+    /// The milliseconds that the passes of `record` take.
+    pub fn once(&self, record: &mut dyn FnMut(&mut CommandEncoder)) -> f64 {
         self.gpu.run(|encoder| {
             self.start(encoder);
             record(encoder);

@@ -1,6 +1,7 @@
 use slowshutter_model::{Decay, Light, RunningMean, StillBlend};
 
 use crate::history::{History, Kind, Rule, Step};
+use crate::view::check_effect;
 use crate::{Context, Error, Role, SharpZone, View};
 
 /// An open shutter: frames are added with weights, and the picture so far can be drawn at any time.
@@ -48,20 +49,44 @@ impl Accumulator {
     ) -> Result<(), Error> {
         let source = source.into();
         source.check(Role::Source)?;
-        let kind = Kind::of(&source, self.light);
+        self.take_in(encoder, &source, weight, None)
+    }
+
+    /// As [`Self::add`] and then [`Self::resolve`], for a picture that is shown while it builds. It takes one draw, or
+    /// two if `target` is a viewport or the same texture as `source`.
+    pub fn add_and_resolve(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        source: impl Into<View>,
+        weight: f64,
+        target: impl Into<View>,
+    ) -> Result<(), Error> {
+        let (source, target) = (source.into(), target.into());
+        check_effect(&source, &SharpZone::None, &target)?;
+        self.take_in(encoder, &source, weight, Some(&target))
+    }
+
+    fn take_in(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        source: &View,
+        weight: f64,
+        target: Option<&View>,
+    ) -> Result<(), Error> {
+        let kind = Kind::of(source, self.light);
         let goes_on = self.picture().is_ok_and(|history| history.kind == kind);
         let mut weights = if goes_on { self.weights } else { RunningMean::default() };
         let keep = weights.add(weight)?;
         self.weights = weights;
         if keep > 0.0 && weight == 0.0 {
-            return Ok(());
+            return target.map_or(Ok(()), |target| self.resolve(encoder, target));
         }
 
         let history = History::fit(&mut self.history, &self.context, kind);
         history.is_empty = keep == 0.0;
         let decay = Decay { amount: if self.rule == Rule::Lighten { 1.0 } else { keep }, steps: 1.0 };
         let step = Step { decay, sharp: &SharpZone::None, rule: self.rule, blend_alpha: true };
-        history.advance(encoder, &source, step, None);
+        history.advance(encoder, source, step, target);
         Ok(())
     }
 

@@ -1,7 +1,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use crate::staging::Uniforms;
+use crate::uniforms::Uniforms;
 
 /// What effects on one device share: compiled pipelines and a uniform buffer. Clones share them too.
 #[derive(Clone, Debug)]

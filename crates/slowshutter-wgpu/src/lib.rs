@@ -26,8 +26,8 @@ mod error;
 mod history;
 mod motion;
 mod sharp;
-mod staging;
 mod trail;
+mod uniforms;
 mod velocity;
 mod view;
 

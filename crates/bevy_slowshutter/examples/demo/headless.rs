@@ -1,10 +1,12 @@
 //! The scene with no window, on a clock that makes every run the same.
 
 use std::path::Path;
-use std::sync::mpsc;
+use std::sync::{Once, mpsc};
 use std::time::Duration;
 
+use bevy::app::TerminalCtrlCHandlerPlugin;
 use bevy::camera::RenderTarget;
+use bevy::log::LogPlugin;
 use bevy::post_process::bloom::Bloom;
 use bevy::prelude::*;
 use bevy::render::RenderPlugin;
@@ -28,25 +30,37 @@ pub struct Studio {
 }
 
 impl Studio {
-    pub fn new() -> Result<Self> {
+    /// `scene` spawns a [`MainCamera`].
+    pub fn new(scene: fn(&mut App)) -> Result<Self> {
+        // A process has one log, however many apps it runs.
+        static LOG: Once = Once::new();
+        LOG.call_once(|| _ = App::new().add_plugins(LogPlugin::default()));
         let plugins = DefaultPlugins
             .set(WindowPlugin { primary_window: None, exit_condition: ExitCondition::DontExit, ..default() })
             .set(RenderPlugin { synchronous_pipeline_compilation: true, ..default() })
+            .disable::<LogPlugin>()
             .disable::<PipelinedRenderingPlugin>()
+            .disable::<TerminalCtrlCHandlerPlugin>()
             .disable::<WinitPlugin>();
         let (sender, photos) = mpsc::channel();
         let mut app = App::new();
-        app.add_plugins((plugins, crate::scene));
+        app.add_plugins((plugins, scene));
         app.add_observer(move |photo: On<Photo>| _ = sender.send(photo.image.clone()));
         app.finish();
         app.cleanup();
         app.update();
 
         let world = app.world_mut();
-        let target = world.add_asset(Image::new_target_texture(960, 540, wgpu::TextureFormat::Rgba8UnormSrgb, None));
         let camera = world.query_filtered::<Entity, With<MainCamera>>().single(world)?;
-        world.entity_mut(camera).insert(RenderTarget::Image(target.clone().into()));
-        Ok(Self { app, camera, target, photos })
+        let mut studio = Self { app, camera, target: default(), photos };
+        studio.set_target([960, 540], wgpu::TextureFormat::Rgba8UnormSrgb);
+        Ok(studio)
+    }
+
+    pub fn set_target(&mut self, [width, height]: [u32; 2], format: wgpu::TextureFormat) {
+        self.target = self.app.world_mut().add_asset(Image::new_target_texture(width, height, format, None));
+        let target = RenderTarget::Image(self.target.clone().into());
+        self.camera().insert(target);
     }
 
     pub fn camera(&mut self) -> EntityWorldMut<'_> {
@@ -104,7 +118,7 @@ impl Studio {
 pub fn capture(directory: &Path) -> Result {
     const FRAME: f64 = 1.0 / 60.0;
     std::fs::create_dir_all(directory).map_err(|error| format!("cannot create {}: {error}", directory.display()))?;
-    let mut studio = Studio::new()?;
+    let mut studio = Studio::new(crate::scene)?;
     for (number, look) in (1..).zip(Look::ALL) {
         let msaa = if look == Look::Accumulation { Msaa::Off } else { Msaa::Sample4 };
         studio.camera().insert((msaa, Bloom { max_mip_dimension: 256, ..Bloom::NATURAL }));

@@ -3,7 +3,7 @@
 //! ```sh
 //! cargo run -p bevy_slowshutter --example demo                     # play
 //! cargo run -p bevy_slowshutter --example demo -- --capture DIR    # a picture of each look, with no window
-//! cargo run -p bevy_slowshutter --example demo -- --benchmark 360  # velocity blur beside Bevy's own
+//! cargo run -p bevy_slowshutter --example demo -- --benchmark      # speed and quality, as Markdown
 //! ```
 
 mod benchmark;
@@ -53,9 +53,9 @@ fn main() -> Result<AppExit> {
     match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         [] => Ok(play()),
         ["--capture", directory] => headless::capture(directory.as_ref()).map(|()| AppExit::Success),
-        ["--benchmark", degrees] => benchmark::run(degrees.parse()?).map(|()| AppExit::Success),
+        ["--benchmark"] => benchmark::run().map(|()| AppExit::Success),
         _ => {
-            eprintln!("usage: demo [--capture DIR | --benchmark DEGREES]");
+            eprintln!("usage: demo [--capture DIR | --benchmark]");
             Ok(AppExit::from_code(2))
         }
     }

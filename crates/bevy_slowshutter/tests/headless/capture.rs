@@ -93,6 +93,20 @@ fn a_shadow_blurs_with_what_casts_it() {
 }
 
 #[test]
+fn a_capture_shows_its_last_whole_picture() {
+    let mut rig = Rig::new();
+    let photos = rig.record(|photo: &Photo| photo.number);
+    rig.camera((Camera2d, TrueCapture::default()));
+    rig.flash(1.0);
+    rig.until(&photos);
+    rig.flash(0.0);
+    rig.shot().assert_light(0, 0, 1.0);
+    while rig.until(&photos) < 2 {}
+    rig.flash(1.0);
+    rig.shot().assert_light(0, 0, 0.0);
+}
+
+#[test]
 fn a_capture_keeps_files_unless_told_and_can_be_stopped() {
     let (mut rig, folder) = (Rig::new(), tempfile::tempdir().unwrap());
     let precious = folder.path().join("00001.png");

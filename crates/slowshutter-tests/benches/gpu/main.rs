@@ -1,17 +1,15 @@
 //! Times every wgpu pass beside a peer and a plain copy of the same bytes, and prints Markdown.
 
-mod pass;
 mod scene;
 
 use std::time::Duration;
 
-use slowshutter_tests::{Cost, Gpu, Timer};
+use slowshutter_tests::{Cost, Entry, Gpu, Pass, Timer};
 use slowshutter_wgpu::model::{Curve, Quality, StillBlend, TrailAlpha, TrailBlend, TrailSettings, VelocitySettings};
 use slowshutter_wgpu::{Accumulator, DepthKind, Motion, SharpZone, Trail, Velocity, VelocityBlur, VelocityUnit};
 use wgpu::TextureFormat::{Rgba32Float, Rgba32Uint};
 use wgpu::{BlendComponent, BlendFactor, BlendOperation, BlendState, ColorWrites, CommandEncoder, Features};
 
-use pass::{Entry, Pass};
 use scene::{Case, Scene};
 
 const FRAME: Duration = Duration::from_millis(16);
@@ -43,18 +41,14 @@ fn trail(gpu: &Gpu, case: Case, settings: TrailSettings) {
         Pass::new(gpu, "return Out(in0);", &[source], &[history], Entry(None, ColorWrites::ALPHA)),
         Pass::copy(gpu, &[history], &[target]),
     ];
-    let [a, b] = &[0, 1].map(|_| gpu.texture(case.size, Rgba32Uint));
-    let mut copies = [(a, b), (b, a)].map(|(from, to)| Pass::copy(gpu, &scene.inputs(&[from]), &[target, to]));
+    let copy = Pass::copy_with_history(gpu, &scene.inputs(&[]), target);
     row(
         gpu,
         case,
         1,
         &mut |encoder| trail.record(encoder, source, target, FRAME).unwrap(),
         Some(&mut |encoder| classic.iter().for_each(|pass| pass.record(encoder))),
-        &mut |encoder| {
-            copies.swap(0, 1);
-            copies[0].record(encoder);
-        },
+        &mut |encoder| copy.record(encoder),
     );
 }
 
@@ -97,6 +91,13 @@ fn accumulation(gpu: &Gpu, case: Case, frames: usize, blend: StillBlend) {
     );
 }
 
+fn long_exposure(gpu: &Gpu, case: Case) {
+    let Scene { source, target, .. } = &Scene::new(gpu, case);
+    let (mut accumulator, copy) = (Accumulator::new(&gpu.context), Pass::copy_with_history(gpu, &[source], target));
+    let ours = &mut |encoder: &mut _| accumulator.add_and_resolve(encoder, source, 1.0, target).unwrap();
+    row(gpu, case, 1, ours, None, &mut |encoder| copy.record(encoder));
+}
+
 fn velocity(gpu: &Gpu, case: Case, pan: f32, settings: VelocitySettings) {
     let scene @ Scene { source, target, .. } = &Scene::new(gpu, case);
     let [depth, vectors] = &scene::depth_and_velocity(gpu, case.size, pan);
@@ -129,6 +130,9 @@ fn main() {
     accumulation(gpu, Case::named("2 frames"), 2, StillBlend::Mean);
     accumulation(gpu, Case::named("200 frames"), 200, StillBlend::Mean);
     accumulation(gpu, Case::named("lighten"), 8, StillBlend::Lighten);
+
+    heading("Long exposure, shown as it builds", &[COPY]);
+    Case::ALL[..3].iter().for_each(|&case| long_exposure(gpu, case));
 
     const PAN: f32 = 16.0;
     heading("Velocity blur", &[COPY]);

@@ -1,11 +1,9 @@
 //! The frames that are timed. They are drawn on the GPU, and hold the same work for each pixel at any size.
 
-use slowshutter_tests::Gpu;
+use slowshutter_tests::{Entry, Gpu, Pass};
 use slowshutter_wgpu::SharpZone;
 use wgpu::TextureFormat::{self, R8Unorm, R32Float, Rg16Float, Rgb10a2Unorm, Rgba8UnormSrgb, Rgba16Float, Rgba32Float};
 use wgpu::TextureView;
-
-use crate::pass::{Entry, Pass};
 
 /// What every effect is timed on.
 #[derive(Clone, Copy)]
@@ -77,8 +75,8 @@ impl Scene {
     }
 }
 
-/// Reversed depth, and velocity in pixels. Discs cover a tenth of a wall, and each moves 40 pixels in a direction of its
-/// own. The camera adds `pan` pixels to everything.
+/// Reversed depth, and velocity in pixels. Discs cover a tenth of a wall, and each moves 40 pixels in a direction of
+/// its own. The camera adds `pan` pixels to everything.
 pub fn depth_and_velocity(gpu: &Gpu, size: [u32; 2], pan: f32) -> [TextureView; 2] {
     let discs = "let cell = floor(place.xy / vec2f(320.0, 360.0));
         let disc = f32(distance(place.xy, (cell + 0.5) * vec2f(320.0, 360.0)) < 60.0);

@@ -78,6 +78,22 @@ fn a_long_exposure_can_be_shown_while_it_builds() {
 }
 
 #[test]
+fn adding_and_resolving_at_once_gives_the_same_picture() {
+    for gpu in Gpu::each() {
+        let [mut apart, mut at_once] = [0, 1].map(|_| Accumulator::new(&gpu.context));
+        for (seed, weight) in [(1, 1.0), (2, 3.0), (3, 0.0), (4, 0.5)] {
+            let (frame, target) =
+                (gpu.upload(&Picture::noise(SIZE, seed), Rgba16Float), gpu.texture(SIZE, Rgba16Float));
+            gpu.run(|encoder| {
+                apart.add(encoder, &frame, weight).unwrap();
+                at_once.add_and_resolve(encoder, &frame, weight, &target).unwrap();
+            });
+            assert_eq!(gpu.download(&target), resolved(&gpu, &apart, SIZE, Rgba16Float));
+        }
+    }
+}
+
+#[test]
 fn clearing_or_resizing_starts_a_new_picture() {
     let gpu = Gpu::webgpu();
     let mut accumulator = Accumulator::new(&gpu.context).with_light(Light::Encoded);

@@ -1,13 +1,12 @@
-//! The draws that our passes are measured against.
-
-use slowshutter_tests::Gpu;
 use wgpu::{BlendState, ColorTargetState, ColorWrites, TextureFormat, TextureView};
+
+use crate::Gpu;
 
 const COVER: &str = "@vertex fn cover(@builtin(vertex_index) n: u32) -> @builtin(position) vec4f {
     return vec4f(f32(n / 2u) * 4.0 - 1.0, f32(n % 2u) * 4.0 - 1.0, 0.0, 1.0);
 }";
 
-/// A full-screen draw, with everything made beforehand.
+/// A full-screen draw, with everything made beforehand: what our passes are timed against.
 pub struct Pass {
     pipeline: wgpu::RenderPipeline,
     inputs: wgpu::BindGroup,
@@ -19,6 +18,7 @@ pub struct Pass {
 pub struct Entry(pub Option<BlendState>, pub ColorWrites);
 
 impl Entry {
+    /// With no blending.
     pub const REPLACE: Self = Self(None, ColorWrites::ALL);
 }
 
@@ -78,6 +78,14 @@ impl Pass {
         Self::new(gpu, &body, from, to, Entry::REPLACE)
     }
 
+    /// As [`Self::copy`], with a history of 32-bit floats read and written too.
+    pub fn copy_with_history(gpu: &Gpu, from: &[&TextureView], to: &TextureView) -> Self {
+        let size = [to.texture().width(), to.texture().height()];
+        let [past, next] = &[0, 1].map(|_| gpu.texture(size, TextureFormat::Rgba32Uint));
+        Self::copy(gpu, &[from, &[past]].concat(), &[to, next])
+    }
+
+    /// Records the draw.
     pub fn record(&self, encoder: &mut wgpu::CommandEncoder) {
         let ops = wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store };
         let attach =
