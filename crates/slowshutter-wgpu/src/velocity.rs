@@ -6,6 +6,9 @@ use crate::draw::Draw;
 use crate::view::check_effect;
 use crate::{Context, Error, Motion, SharpZone, View, copy};
 
+/// In pixels: the most that `streak.wgsl` can pack.
+const LONGEST_STREAK: f32 = 4095.0;
+
 /// Motion blur from one frame and its velocities. Use one for each camera.
 ///
 /// The public fields may change between any two frames.
@@ -67,7 +70,7 @@ impl VelocityBlur {
         let VelocitySettings { shutter, quality, camera, objects, max_length, light, .. } = self.settings;
         let exposed = self.pace.exposed(shutter, elapsed) as f32;
         let strengths = [camera, objects].map(|strength| strength.get() * exposed);
-        let max_length = max_length.get() * size[1] as f32;
+        let max_length = (max_length.get() * size[1] as f32).min(LONGEST_STREAK);
         if self.previous.replace(size) != Some(size) || strengths == [0.0; 2] || max_length == 0.0 {
             copy::pass_through(&self.context, encoder, &source, &target);
             return Ok(());
@@ -84,12 +87,13 @@ impl VelocityBlur {
             self.scratch.get_or_insert_with(|| Scratch::new(&self.context, size, tile));
         let (context, tile, space) = (&self.context, tile as f32, source.summed_as(light));
 
-        (motion.declare(Draw::new("slowshutter pack").source(&source, space)))
+        let draw = |label| Draw::new(label).code(include_str!("shaders/streak.wgsl"));
+        (motion.declare(draw("slowshutter pack").source(&source, space)))
             .uniform("strengths", strengths)
             .uniform("max_length", [max_length])
             .code(include_str!("shaders/pack.wgsl"))
             .record(context, encoder, &[packed]);
-        let over_tiles = |label| Draw::new(label).uniform("tile", [tile]).code(include_str!("shaders/movers.wgsl"));
+        let over_tiles = |label| draw(label).uniform("tile", [tile]).code(include_str!("shaders/movers.wgsl"));
         (over_tiles("slowshutter tiles").texture("packed", packed)).code(include_str!("shaders/tiles.wgsl")).record(
             context,
             encoder,
@@ -99,7 +103,7 @@ impl VelocityBlur {
             .uniform("reach", [(max_length / 2.0 / tile).ceil()])
             .code(include_str!("shaders/spread.wgsl"))
             .record(context, encoder, &[spread]);
-        (declare_curve(self.sharp.declare(Draw::new("slowshutter gather"), size), &self.settings.curve))
+        (declare_curve(self.sharp.declare(draw("slowshutter gather"), size), &self.settings.curve))
             .constant("MOST_PAIRS", most_pairs)
             .texture("packed", packed)
             .texture("spread", spread)

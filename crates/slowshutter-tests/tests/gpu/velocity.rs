@@ -196,6 +196,20 @@ fn neither_speed_nor_a_slow_frame_smears_the_screen() {
 }
 
 #[test]
+fn a_streak_stops_at_4095_pixels() {
+    let (gpu, size) = (Gpu::webgpu(), [1, 8000]);
+    let upload =
+        |value: fn(u32) -> f32| gpu.upload(&Picture::from_fn(size, |_, y| [0.0, value(y), 0.0, 1.0]), Rgba16Float);
+    let (edge, down, target) = (upload(|y| f32::from(y >= 4000)), upload(|_| 1.0), gpu.texture(size, Rgba16Float));
+    let motion = Motion::new(&down, DepthKind::Reversed).with_velocity(Velocity::new(&down));
+    let (shutter, max_length) = ("360".parse().unwrap(), StreakLength::new(1.0).unwrap());
+    let mut blur = VelocityBlur::new(&gpu.context, VelocitySettings { shutter, max_length, ..Default::default() });
+    gpu.run(|encoder| (0..2).for_each(|_| blur.record(encoder, &edge, &motion, &target, FRAME).unwrap()));
+    let ramp = Picture::from_fn(size, |_, y| [0.0, ((y as f32 - 4000.0) / 4095.0 + 0.5).clamp(0.0, 1.0), 0.0, 1.0]);
+    assert_near(&gpu.download(&target), &ramp, 1.0 / 14.0);
+}
+
+#[test]
 fn bad_numbers_do_not_spread() {
     let gpu = Gpu::webgpu();
     for bad in [f32::NAN, f32::INFINITY] {

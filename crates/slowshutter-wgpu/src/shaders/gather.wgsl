@@ -11,7 +11,7 @@ struct Tap {
 fn tap_at(place: vec2f) -> Tap {
     let texel = textureLoad(packed, vec2i(clamp(place, vec2f(0.0), u.packed_size - 0.5)), 0);
     let colour = vec4f(unpack2x16float(texel.x), unpack2x16float(texel.y));
-    return Tap(colour, unpack2x16float(texel.z), bitcast<f32>(texel.w));
+    return Tap(colour, unpack_streak(texel.z), bitcast<f32>(texel.w));
 }
 
 fn light_of(tap: Tap) -> vec4f {
@@ -142,8 +142,8 @@ fn passes(streak: vec2f, nearness: f32, own: Tap) -> bool {
 fn passing_layers(place: vec2f, own: Tap, jitter: f32, under: vec4f) -> vec4f {
     let movers = textureLoad(spread, vec2i(place / u.tile), 0);
     let nearness = bitcast<vec2f>(movers.yw);
-    let fastest = unpack2x16float(movers.x);
-    let odd = unpack2x16float(movers.z);
+    let fastest = unpack_streak(movers.x);
+    let odd = unpack_streak(movers.z);
     let has_fastest = passes(fastest, nearness.x, own);
     let has_odd = passes(odd, nearness.y, own) && (!has_fastest || unlikeness(fastest, odd) > 0.5);
 

@@ -14,7 +14,7 @@ fn oddness(streak: vec2f, fastest: vec2f) -> f32 {
 }
 
 fn consider(movers: ptr<function, Movers>, mover: vec2u) {
-    let streak = unpack2x16float(mover.x);
+    let streak = unpack_streak(mover.x);
     let is_fastest = dot(streak, streak) > dot(movers.fastest_streak, movers.fastest_streak);
     let loser = select(mover, movers.fastest, is_fastest);
     let loser_streak = select(streak, movers.fastest_streak, is_fastest);

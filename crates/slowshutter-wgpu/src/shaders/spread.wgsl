@@ -2,7 +2,7 @@
 
 // Whether a streak from somewhere in a tile `offset` away can touch this one: a line against a square.
 fn reaches(mover: vec2u, offset: vec2f) -> bool {
-    let half = 0.5 * unpack2x16float(mover.x);
+    let half = 0.5 * unpack_streak(mover.x);
     let sideways = abs(offset.x * half.y - offset.y * half.x);
     return all(abs(offset) < abs(half) + u.tile) && sideways <= u.tile * (abs(half.x) + abs(half.y));
 }
