@@ -6,6 +6,9 @@ use crate::draw::Draw;
 use crate::view::check_effect;
 use crate::{Context, Error, Motion, SharpZone, View, copy};
 
+/// In pixels: the most that `streak.wgsl` can pack.
+const LONGEST_STREAK: f32 = 4095.0;
+
 /// Motion blur from one frame and its velocities. Use one for each camera.
 ///
 /// The public fields may change between any two frames.
@@ -67,29 +70,30 @@ impl VelocityBlur {
         let VelocitySettings { shutter, quality, camera, objects, max_length, light, .. } = self.settings;
         let exposed = self.pace.exposed(shutter, elapsed) as f32;
         let strengths = [camera, objects].map(|strength| strength.get() * exposed);
-        let max_length = max_length.get() * size[1] as f32;
+        let max_length = (max_length.get() * size[1] as f32).min(LONGEST_STREAK);
         if self.previous.replace(size) != Some(size) || strengths == [0.0; 2] || max_length == 0.0 {
             copy::pass_through(&self.context, encoder, &source, &target);
             return Ok(());
         }
 
-        let (most_taps, most_tiles) = match quality {
-            Quality::Fast => (7, 6.0),
-            Quality::Default => (15, 8.0),
-            Quality::High => (63, 20.0),
+        let (most_pairs, least_tile, most_tiles) = match quality {
+            Quality::Fast => (4, 16, 14.0),
+            Quality::Default => (7, 16, 14.0),
+            Quality::High => (31, 8, 20.0),
         };
-        let tile = ((max_length / most_tiles).ceil() as u32).max(8).next_power_of_two();
+        let tile = ((max_length / most_tiles).ceil() as u32).max(least_tile).next_multiple_of(8);
         self.scratch.take_if(|scratch| scratch.tile != tile || scratch.packed.size() != size);
         let Scratch { packed, tiles, spread, .. } =
             self.scratch.get_or_insert_with(|| Scratch::new(&self.context, size, tile));
         let (context, tile, space) = (&self.context, tile as f32, source.summed_as(light));
 
-        (motion.declare(Draw::new("slowshutter pack").source(&source, space)))
+        let draw = |label| Draw::new(label).code(include_str!("shaders/streak.wgsl"));
+        (motion.declare(draw("slowshutter pack").source(&source, space)))
             .uniform("strengths", strengths)
             .uniform("max_length", [max_length])
             .code(include_str!("shaders/pack.wgsl"))
             .record(context, encoder, &[packed]);
-        let over_tiles = |label| Draw::new(label).uniform("tile", [tile]).code(include_str!("shaders/movers.wgsl"));
+        let over_tiles = |label| draw(label).uniform("tile", [tile]).code(include_str!("shaders/movers.wgsl"));
         (over_tiles("slowshutter tiles").texture("packed", packed)).code(include_str!("shaders/tiles.wgsl")).record(
             context,
             encoder,
@@ -99,8 +103,8 @@ impl VelocityBlur {
             .uniform("reach", [(max_length / 2.0 / tile).ceil()])
             .code(include_str!("shaders/spread.wgsl"))
             .record(context, encoder, &[spread]);
-        (declare_curve(self.sharp.declare(Draw::new("slowshutter gather"), size), &self.settings.curve))
-            .constant("MOST_TAPS", most_taps)
+        (declare_curve(self.sharp.declare(draw("slowshutter gather"), size), &self.settings.curve))
+            .constant("MOST_PAIRS", most_pairs)
             .texture("packed", packed)
             .texture("spread", spread)
             .uniform("tile", [tile])
