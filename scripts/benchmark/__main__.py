@@ -24,6 +24,13 @@ def output_of(command: str) -> str:
     return subprocess.check_output(words, cwd=ROOT, text=True)
 
 
+def shown(command: str) -> str:
+    """The tables that a program makes by itself."""
+    text = output_of(command)
+    print(text, file=sys.stderr)
+    return text
+
+
 def build() -> dict[str, Path]:
     """The command and the library's benchmark, by name."""
     said = output_of("cargo build --release --bins --bench library --message-format json")
@@ -76,10 +83,14 @@ def main() -> None:
         "growth": command.growth,
         "library": library.rows,
         "threads": library.threads,
+        "wgpu": lambda: shown("cargo bench -q --profile dev -p slowshutter-tests --bench gpu"),
+        "bevy": lambda: shown("cargo run -q -p bevy_slowshutter --example demo -- --benchmark"),
     }
-    for name in args.tables or TABLES:
+    # The GPU's tables have scenes of their own, and no choice of rows.
+    is_standard = not args.clip and not args.rows
+    for name in args.tables or [name for name in TABLES if is_standard or name not in ("wgpu", "bevy")]:
         text = makers[name]()
-        if not args.clip and not args.rows:
+        if is_standard:
             page = placed(PAGE.read_text(), "machine", machine())
             PAGE.write_text(placed(page, name, text))
 

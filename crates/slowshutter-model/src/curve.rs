@@ -53,6 +53,16 @@ impl Curve {
         if *self == Self::RearCurtain { 0.5 } else { 0.0 }
     }
 
+    /// The moment, from opening (0) to closing (1), by which `share` of the light has arrived. Evenly spaced shares
+    /// give moments that count alike.
+    pub fn moment_at(&self, share: f64) -> f64 {
+        let share = share.clamp(1e-9, 1.0 - 1e-9);
+        (1..=24).fold(1.0, |late: f64, bit| {
+            let earlier = late - 0.5f64.powi(bit);
+            if self.share(0.0, earlier) >= share { earlier } else { late }
+        })
+    }
+
     fn share_before(&self, moment: f64) -> f64 {
         let u = moment.clamp(0.0, 1.0);
         match self {

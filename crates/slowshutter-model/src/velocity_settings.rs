@@ -1,5 +1,4 @@
 use std::ops::RangeInclusive;
-use std::time::Duration;
 
 use crate::{Curve, Light, Nearest, Quality, SettingError, Shutter};
 
@@ -81,39 +80,5 @@ impl<F: FnMut(SettingError)> Nearest<F> {
     /// A streak's length.
     pub fn streak_length(&mut self, share: f32) -> StreakLength {
         self.within(share.into(), StreakLength::RANGE, StreakLength::default(), |share| StreakLength::new(share as f32))
-    }
-}
-
-/// The interval that a shutter angle is a share of, in a game whose frames come as they please.
-///
-/// It is the frame's own, but grows by at most a quarter from one frame to the next, and never beyond 1/20 s. A slow
-/// frame then has the streaks of a usual one.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Pace(Option<Duration>);
-
-impl Pace {
-    const SLOWEST: Duration = Duration::from_millis(50);
-
-    /// The share of a frame's motion that passes while the shutter is open, for a frame `elapsed` after the last.
-    pub fn exposed(&mut self, shutter: Shutter, elapsed: Duration) -> f64 {
-        if elapsed.is_zero() {
-            return 0.0;
-        }
-        let interval = elapsed.min(self.0.map_or(Duration::MAX, |last| last + last / 4)).min(Self::SLOWEST);
-        // One freakishly short frame must not take long to recover from.
-        self.0 = Some(interval.max(self.0.unwrap_or_default() / 2));
-        shutter.open_for(interval.into()).as_secs_f64() / elapsed.as_secs_f64()
-    }
-}
-
-impl Curve {
-    /// The moment, from opening (0) to closing (1), by which `share` of the light has arrived. Evenly spaced shares
-    /// give moments that count alike.
-    pub fn moment_at(&self, share: f64) -> f64 {
-        let share = share.clamp(1e-9, 1.0 - 1e-9);
-        (1..=24).fold(1.0, |late: f64, bit| {
-            let earlier = late - 0.5f64.powi(bit);
-            if self.share(0.0, earlier) >= share { earlier } else { late }
-        })
     }
 }
