@@ -12,8 +12,8 @@ mod frame;
 #[cfg(feature = "image")]
 mod image_buffers;
 mod kernel;
-mod planes;
 mod rebuild;
+mod resample;
 mod sharp;
 mod shutter;
 pub mod simd;

@@ -190,7 +190,7 @@ pub(super) fn coarse_shift(first: &Levels, other: &Levels) -> [f64; 2] {
     let (a, b) = (&first.planes[level], &other.planes[level]);
     let (width, height) = (a.width as isize, a.height as isize);
     let reach = width.min(height) / 3;
-    let shifts = (-reach..=reach).flat_map(|y| (-reach..=reach).map(move |x| (x, y)));
+    let shifts = (-reach..=reach).into_par_iter().flat_map_iter(|y| (-reach..=reach).map(move |x| (x, y)));
     let likeness = |(dx, dy): (isize, isize)| {
         let mut sums = [0.0; 3];
         for y in (-dy).max(0)..height - dy.max(0) {

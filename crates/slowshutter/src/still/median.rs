@@ -2,16 +2,19 @@
 
 use std::ops::Range;
 
+use fearless_simd::u16x32;
 use rayon::prelude::*;
 
-use super::{Layer, cover};
+use super::{Layer, cover, fill};
 use crate::Depth;
-use crate::kernel::lanes::ROUNDER;
+use crate::kernel::lanes::*;
 use crate::kernel::{BAND_ROWS, Codec, Scratch, Tile};
 use crate::simd::vectorized;
 
 /// About the most memory that counts take.
 const BUDGET: usize = 800_000_000;
+/// The keys in one vector.
+const KEYS: usize = 2 * LANES;
 /// Takes an f32's exponent to a half float's.
 const TO_HALF: f32 = f32::from_bits((127 - 112) << 23);
 
@@ -22,7 +25,7 @@ pub(super) struct Median {
     each: u32,
     /// For each sample, the least key that the median can have.
     least: Vec<u16>,
-    /// For each tile and each threshold, the votes of the keys below it.
+    /// For each vector of samples and each threshold, the votes of the keys below it.
     below: Vec<u16>,
     /// For each pixel, all the votes.
     totals: Vec<u16>,
@@ -34,8 +37,12 @@ impl Median {
         let left = if let Depth::Bits(bits) = depth { bits.into() } else { 16u32 };
         let most = (BUDGET / 2 / samples + 1).ilog2().clamp(1, 4);
         let each = left.div_ceil(left.div_ceil(most));
-        let (below, totals) = (vec![0; samples * ((1 << each) - 1)], vec![0; codec.frame_floats(1, size)]);
-        Self { depth, left, each, least: vec![0; samples], below, totals }
+        let [least, below, totals] = [samples, samples * ((1 << each) - 1), codec.frame_floats(1, size)].map(|count| {
+            let mut zeros = vec![0; count];
+            fill(&mut zeros, 0);
+            zeros
+        });
+        Self { depth, left, each, least, below, totals }
     }
 
     /// A share of the exposure in whole votes.
@@ -76,57 +83,69 @@ impl Median {
     }
 
     pub fn count(&mut self, codec: &Codec, size: (usize, usize), layers: &[Layer]) {
-        let ((count, step), depth) = (self.thresholds(), self.depth);
-        let start = || (Scratch::new(), Scratch::new(), Vec::<u16>::new(), Vec::<u16>::new());
+        let ((count, step), depth, most) = (self.thresholds(), self.depth, (1 << self.each) - 1);
+        let start = || (Scratch::new(), Scratch::new(), Vec::new(), Vec::new());
         self.for_each_tile(codec, size, start, |(room, spare, keys, votes), tile, [least, below, totals]| {
-            keys.resize(least.len(), 0);
-            votes.resize(totals.len(), 0);
-            for layer in layers {
+            // Each vector is followed by the other layers' for the same samples.
+            keys.resize(least.len() / KEYS * layers.len(), [0; KEYS]);
+            votes.resize(totals.len() / KEYS * layers.len(), [0; KEYS]);
+            for (n, layer) in layers.iter().enumerate() {
                 let values = codec.room(tile, room);
                 codec.read(&layer.frame.as_frame(), tile, values, spare);
                 let shares = spare.first(totals.len());
                 cover(&layer.view, size, tile, layer.weight, shares);
-                let (keys, votes, least, below, totals) =
-                    (&mut keys[..], &mut votes[..], &*least, &mut *below, &mut *totals);
-                vectorized!(_ => {
-                    for ((vote, total), share) in votes.iter_mut().zip(totals).zip(&*shares) {
-                        *vote = (share + ROUNDER).to_bits() as u16;
-                        *total += *vote;
+                let (keys, votes) =
+                    (keys[n..].iter_mut().step_by(layers.len()), votes[n..].iter_mut().step_by(layers.len()));
+                vectorized!(simd => {
+                    for (votes, shares) in votes.zip(shares.chunks_exact(KEYS)) {
+                        *votes = low_bits([load(simd, shares, 0) + ROUNDER, load(simd, shares, LANES) + ROUNDER]);
                     }
-                    for ((own, value), least) in keys.iter_mut().zip(&*values).zip(least) {
-                        *own = key(depth, *value).saturating_sub(*least);
-                    }
-                    for (n, below) in (1..).zip(below.chunks_mut(keys.len()).take(count)) {
-                        for (below, keys) in below.chunks_mut(votes.len()).zip(keys.chunks(votes.len())) {
-                            for ((below, key), vote) in below.iter_mut().zip(keys).zip(&*votes) {
-                                *below += *vote * u16::from(*key < n * step);
-                            }
-                        }
+                    for (keys, values) in keys.zip(values.chunks_exact(KEYS)) {
+                        *keys = low_bits([key(depth, load(simd, values, 0)), key(depth, load(simd, values, LANES))]);
                     }
                 });
             }
+            let (keys, votes) = (keys.chunks(layers.len()), votes.chunks(layers.len()));
+            vectorized!(simd => {
+                for (total, votes) in totals.as_chunks_mut().0.iter_mut().zip(votes.clone()) {
+                    let mut sum = u16x32::load_array_ref(simd, total);
+                    for votes in votes {
+                        sum += u16x32::load_array_ref(simd, votes);
+                    }
+                    sum.store_array(total);
+                }
+                let counts = below.as_chunks_mut().0.chunks_mut(most).zip(least.as_chunks().0);
+                for ((below, least), (keys, votes)) in counts.zip(keys.zip(votes.cycle())) {
+                    let mut threshold = u16x32::load_array_ref(simd, least);
+                    for below in &mut below[..count] {
+                        threshold += step;
+                        let mut sum = u16x32::load_array_ref(simd, below);
+                        for (keys, votes) in keys.iter().zip(votes) {
+                            let is_below = u16x32::load_array_ref(simd, keys).simd_lt(threshold);
+                            sum += is_below.select(u16x32::load_array_ref(simd, votes), u16x32::splat(simd, 0));
+                        }
+                        sum.store_array(below);
+                    }
+                }
+            });
         });
     }
 
     /// Raises each least key past the thresholds that have under half of the votes below them.
     pub fn narrow(&mut self, codec: &Codec, size: (usize, usize)) {
-        let (count, step) = self.thresholds();
-        self.for_each_tile(
-            codec,
-            size,
-            || (),
-            |(), _, [least, below, totals]| {
-                for below in below.chunks(least.len()).take(count) {
-                    for (least, below) in least.chunks_mut(totals.len()).zip(below.chunks(totals.len())) {
-                        for ((least, below), total) in least.iter_mut().zip(below).zip(&*totals) {
-                            *least += step * u16::from(*below < total.div_ceil(2));
-                        }
+        let ((count, step), most) = (self.thresholds(), (1 << self.each) - 1);
+        let narrow = |(): &mut (), _, [least, below, totals]: [&mut [u16]; 3]| {
+            let samples = least.chunks_mut(KEYS).zip(below.chunks_mut(KEYS * most));
+            for ((least, below), totals) in samples.zip(totals.chunks(KEYS).cycle()) {
+                for below in below.chunks_mut(KEYS).take(count) {
+                    for ((least, below), total) in least.iter_mut().zip(below).zip(totals) {
+                        *least += step * u16::from(std::mem::take(below) < total.div_ceil(2));
                     }
                 }
-                below.fill(0);
-                totals.fill(0);
-            },
-        );
+            }
+            totals.fill(0);
+        };
+        self.for_each_tile(codec, size, || (), narrow);
         self.left = self.left.saturating_sub(self.each);
         if self.left == 0 {
             self.below = Vec::new();
@@ -144,12 +163,20 @@ impl Median {
     }
 }
 
-/// A number in the same order as the values: the code, or for floats the bits of the nearest half float.
+/// In the low 16 bits, a number in the same order as the values: the code, or for floats the nearest half float.
 #[inline(always)]
-fn key(depth: Depth, value: f32) -> u16 {
+fn key<S: Simd>(depth: Depth, values: Lanes<S>) -> Lanes<S> {
     if depth != Depth::Float {
-        return (value.clamp(0.0, 1.0) * depth.peak() + ROUNDER).to_bits() as u16;
+        return values.max(0.0).min(1.0).mul_add(depth.peak(), ROUNDER);
     }
-    let size = (((value.abs().min(131_000.0) * TO_HALF).to_bits() + 0x1000) >> 13) as u16;
-    if value < 0.0 { 0x8000 - size } else { 0x8000 + size }
+    let size = values.abs().simd_lt(131_000.0).select(values.abs(), splat(values.token(), 131_000.0));
+    let size = ((size * TO_HALF).to_bits() + 0x1000) >> 13;
+    values.simd_lt(0.0).select(!size + 0x8001, size + 0x8000).bitcast()
+}
+
+/// The low 16 bits of each float.
+#[inline(always)]
+fn low_bits<S: Simd>([first, second]: [Lanes<S>; 2]) -> [u16; KEYS] {
+    let (even, odd) = first.bitcast::<u16x32<S>>().deinterleave(second.bitcast::<u16x32<S>>());
+    if cfg!(target_endian = "little") { even } else { odd }.to_array()
 }

@@ -4,22 +4,26 @@ mod lens;
 mod lights;
 mod median;
 mod survey;
+mod warp;
 
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
 pub use self::lens::Lens;
-use self::lens::cover;
 use self::lights::Lights;
 use self::median::Median;
 pub use self::survey::Survey;
+use self::warp::cover;
 use crate::kernel::lanes::*;
 use crate::kernel::mix::{Keep, Rule};
 use crate::kernel::{BAND_ROWS, Codec, Floats, Need, Scratch, Tile, for_each_band};
 use crate::sharp::Softness;
 use crate::simd::vectorized;
 use crate::{Alpha, AsFrame, Error, Format, Frame, FrameMut, Light, RunningMean, SharpZone, StillBlend, View};
+
+/// The most memory that frames take while they wait to be summed.
+const WAITING_BYTES: usize = 150_000_000;
 
 /// A long exposure that frames are added to.
 ///
@@ -54,6 +58,7 @@ pub struct Stack {
     lights: Option<Lights>,
 }
 
+#[derive(Clone)]
 struct Layer {
     frame: Arc<dyn AsFrame>,
     view: View,
@@ -72,7 +77,10 @@ impl Stack {
         let codec = Codec::new(format, Need { light, rgb: true, premultiplied: true });
         let floats = codec.frame_floats(format.channels(), size);
         let median = (blend == StillBlend::Median).then(|| Median::new(&codec, size));
-        let sum = Floats::zeroed(if median.is_some() { 0 } else { floats });
+        let mut sum = Floats::zeroed(if median.is_some() { 0 } else { floats });
+        if blend == StillBlend::Lighten {
+            fill(&mut sum, 0.0);
+        }
         let (softness, waiting, total, totals) = Default::default();
         Ok(Self { size, codec, light, blend, softness, waiting, sum, total, totals, median, lights: None })
     }
@@ -99,19 +107,17 @@ impl Stack {
         if view != View::FIRST && self.totals.is_empty() && self.blend == StillBlend::Mean {
             self.flush();
             self.totals.fit(self.codec.frame_floats(1, self.size));
-            self.totals.fill(self.total.total() as f32);
+            fill(&mut self.totals, self.total.total() as f32);
         }
         let before = self.total.total();
         let keep = self.total.add(weight).expect("the weight is from 0 to 1") as f32;
         if self.median.is_some() {
             weight = Median::votes(self.total.total()) - Median::votes(before);
         }
-        let layer = Layer { frame, view, weight: weight as f32, keep };
-        if let Some(lights) = &mut self.lights {
-            lights.join(&layer, &self.codec, self.light, &mut self.sum);
-        }
-        self.waiting.push(layer);
-        if self.waiting.len() >= (150_000_000 / self.codec.format.frame_bytes(self.size.0, self.size.1)).min(8) {
+        self.waiting.push(Layer { frame, view, weight: weight as f32, keep });
+        // A median's counts are several times as large as a sum, and so is the cost of going through them.
+        let most = if self.median.is_some() { 24 } else { 8 };
+        if self.waiting.len() >= most.min(WAITING_BYTES / self.codec.format.frame_bytes(self.size.0, self.size.1)) {
             self.flush();
         }
         Ok(())
@@ -167,6 +173,8 @@ impl Stack {
             return;
         } else if let Some(median) = &mut self.median {
             return median.count(&codec, self.size, &layers);
+        } else if let Some(lights) = &mut self.lights {
+            lights.join(&layers, &codec, self.light, self.size, &mut self.sum);
         }
         let (channels, blend, size) = (codec.format.channels(), self.blend, self.size);
         let mut totals = self.totals.chunks_mut(codec.frame_floats(1, (width, BAND_ROWS)));
@@ -205,6 +213,12 @@ impl Stack {
             }
         });
     }
+}
+
+/// Writes new memory on all threads, even with the zeros that it holds. A page that is read first is mapped twice, and
+/// the second time stops every core.
+fn fill<T: Copy + Send + Sync>(values: &mut [T], value: T) {
+    values.par_chunks_mut(1 << 18).for_each(|part| part.fill(value));
 }
 
 /// Undoes the multiplying by alpha of a tile of straight colour.

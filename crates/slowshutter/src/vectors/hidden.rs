@@ -3,8 +3,8 @@
 use rayon::prelude::*;
 
 use super::paths::{APART, DEPTH, Path, gap, path_at, shift};
+use super::planes::Planes;
 use crate::kernel::lanes::*;
-use crate::planes::Planes;
 use crate::simd::vectorized;
 
 /// Where surfaces end: for each row, and then for each column, the pixels whose next neighbour is on another one.
@@ -14,8 +14,38 @@ pub(super) struct Outlines([Vec<Vec<u16>>; 2]);
 pub(super) enum Filling {
     /// The picture, moved by this much: the place is a crack in a surface, or comes from beyond the frame's edge.
     Moved([f32; 2]),
-    /// A mean of these pixels, with weights that sum to 1.
-    Guessed([(usize, usize, f32); 4]),
+    Guessed(Guess),
+}
+
+/// A mean of these pixels, with weights that sum to 1.
+type Guess = [(u16, u16, f32); 4];
+
+/// The latest guesses, by hidden pixel. One that a patch uncovers mostly stays uncovered, instant after instant.
+#[derive(Default)]
+pub(super) struct Guesses {
+    /// For each pixel of a square that repeats across the picture, a place among those `made`.
+    places: Vec<u16>,
+    made: Vec<([usize; 2], Path, Guess)>,
+}
+
+impl Guesses {
+    const SIDE: usize = 128;
+
+    /// The guess at a `hidden` pixel of about this `surface`.
+    #[inline(always)]
+    fn get_or(&mut self, hidden: [usize; 2], surface: &Path, guess: impl FnOnce() -> Guess) -> Guess {
+        self.places.resize(Self::SIDE * Self::SIDE, u16::MAX);
+        let place = &mut self.places[hidden[1] % Self::SIDE * Self::SIDE + hidden[0] % Self::SIDE];
+        if *place == u16::MAX {
+            *place = self.made.len() as u16;
+            self.made.push(([usize::MAX; 2], *surface, Guess::default()));
+        }
+        let made = &mut self.made[usize::from(*place)];
+        if made.0 != hidden || gap(&made.1, surface) > APART {
+            *made = (hidden, *surface, guess());
+        }
+        made.2
+    }
 }
 
 /// A path, and the pixel that has it.
@@ -53,12 +83,9 @@ impl Outlines {
 
     /// Nothing lands on a place because each surface's path, followed back from it, ends on the other surface. So
     /// following paths back in turn meets both, and the farther one is what shows.
-    pub fn fill(&self, paths: &Planes, x: usize, y: usize, t: f32) -> Filling {
-        let (width, height) = paths.size;
-        let back = |path: &Path| {
-            let [dx, dy] = shift(path, t);
-            [((x as f32 - dx + 0.5) as usize).min(width - 1), ((y as f32 - dy + 0.5) as usize).min(height - 1)]
-        };
+    #[inline(always)]
+    pub fn fill(&self, paths: &Planes, place @ [x, y]: [usize; 2], t: f32, guesses: &mut Guesses) -> Filling {
+        let back = |path: &Path| origin(paths, place, path, t);
         let mut from = [x, y];
         let mut path = path_at(paths, x, y);
         let mut farthest = (path, from);
@@ -74,18 +101,24 @@ impl Outlines {
                 farthest = (path, from);
             }
         }
-        // A surface only goes on behind a cover that it touches. Else it is whatever else lies beside that cover.
         let hidden = back(&farthest.0);
+        Filling::Guessed(guesses.get_or(hidden, &farthest.0, || {
+            let surface = self.behind(paths, hidden, farthest);
+            self.guess(paths, back(&surface.0), surface)
+        }))
+    }
+
+    /// A surface only goes on behind a cover that it touches. Else it is whatever else lies beside that cover.
+    fn behind(&self, paths: &Planes, hidden: [usize; 2], farthest: Pixel) -> Pixel {
         let (cover, beside) =
             (path_at(paths, hidden[0], hidden[1]), (0..4).filter_map(|side| self.beyond(paths, hidden, side).next()));
         let is_touched = |[(outer, _), (inner, _)]: [Pixel; 2]| {
             is_like(&outer, &farthest.0, &cover) && inner[DEPTH] < 1.02 * outer[DEPTH]
         };
-        if !beside.clone().any(is_touched) {
-            farthest =
-                beside.flatten().fold(farthest, |best, next| if next.0[DEPTH] > best.0[DEPTH] { next } else { best });
+        if beside.clone().any(is_touched) {
+            return farthest;
         }
-        Filling::Guessed(self.guess(paths, back(&farthest.0), farthest))
+        beside.flatten().fold(farthest, |best, next| if next.0[DEPTH] > best.0[DEPTH] { next } else { best })
     }
 
     /// The pixels just past and just short of the nearest few outlines to the left, right, top or bottom of one.
@@ -106,7 +139,7 @@ impl Outlines {
     }
 
     /// The nearest pixels of a `surface` on each side of its `hidden` part.
-    fn guess(&self, paths: &Planes, hidden: [usize; 2], (surface, seen): Pixel) -> [(usize, usize, f32); 4] {
+    fn guess(&self, paths: &Planes, hidden: [usize; 2], (surface, seen): Pixel) -> Guess {
         let cover = path_at(paths, hidden[0], hidden[1]);
         let found = [0, 1, 2, 3].map(|side| {
             match self.beyond(paths, hidden, side).find(|[(path, _), _]| is_like(path, &surface, &cover)) {
@@ -115,8 +148,18 @@ impl Outlines {
             }
         });
         let scale = found.iter().map(|(.., weight)| weight).sum::<f32>().recip();
-        found.map(|(x, y, weight)| (x, y, weight * scale))
+        found.map(|(x, y, weight)| (x as u16, y as u16, weight * scale))
     }
+}
+
+/// The pixel from which a `path` leads to a place by offset `t`.
+#[inline(always)]
+fn origin(paths: &Planes, [x, y]: [usize; 2], path: &Path, t: f32) -> [usize; 2] {
+    let ([dx, dy], (width, height)) = (shift(path, t), paths.size);
+    let nearest = |at: usize, shift: f32, count: usize| {
+        ((at as i32 as f32 - shift + 0.5) as i32).clamp(0, count as i32 - 1) as usize
+    };
+    [nearest(x, dx, width), nearest(y, dy, height)]
 }
 
 fn is_like(path: &Path, surface: &Path, cover: &Path) -> bool {

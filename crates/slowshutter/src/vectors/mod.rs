@@ -4,6 +4,8 @@ mod hidden;
 mod passes;
 mod patch;
 mod paths;
+mod planes;
+mod sampling;
 
 use rayon::prelude::*;
 
@@ -11,8 +13,8 @@ use self::hidden::Outlines;
 pub use self::passes::{Channel, Vectors};
 use self::patch::{AREA, HEIGHT, Patch, Scene, WIDTH};
 use self::paths::Block;
+use self::planes::Planes;
 use crate::kernel::{Codec, Floats, Need, Scratch, Tile, for_each_band};
-use crate::planes::Planes;
 use crate::sharp::Softness;
 use crate::{Error, Format, Frame, FrameMut, Light, Quality, RunningMean, SharpZone, Sweep};
 
@@ -146,7 +148,9 @@ impl VectorBlur {
         let all: Vec<_> = all.enumerate().map(|(place, (pass, channel))| (pass, channel, place)).collect();
         let varies = |&(pass, channel, _): &(usize, usize, usize)| {
             let first = passes[pass].get(channel, 0, 0);
-            (0..height).any(|y| passes[pass].row(channel, y).iter().fold(false, |any, value| any | (*value != first)))
+            (0..height)
+                .into_par_iter()
+                .any(|y| passes[pass].row(channel, y).iter().fold(false, |any, value| any | (*value != first)))
         };
         let varying: Vec<_> = all.iter().copied().filter(varies).collect();
         let offsets = sweep.offsets().map(|offset| offset as f32);

@@ -1,11 +1,13 @@
 //! One patch of the picture, drawn at instant after instant while it stays in the cache.
 
-use super::hidden::{Filling, Outlines};
+use super::hidden::{Filling, Guesses, Outlines};
 use super::paths::{BLOCK_ROWS, Block, DEPTH, WHOLE};
+use super::planes::Planes;
+use super::sampling::Places;
 use crate::flow::ramp;
 use crate::kernel::Floats;
 use crate::kernel::lanes::*;
-use crate::planes::{Groups, Places, Planes, cubic};
+use crate::resample::{Groups, cubic};
 use crate::simd::vectorized;
 
 pub(super) const WIDTH: usize = 128;
@@ -34,11 +36,12 @@ pub(super) struct Scene<'a> {
 pub(super) struct Patch {
     pub corner: [usize; 2],
     landed: Floats,
+    guesses: Guesses,
 }
 
 impl Patch {
     pub fn new(corner: [usize; 2]) -> Self {
-        Self { corner, landed: Floats::zeroed(3 * ROOM) }
+        Self { corner, landed: Floats::zeroed(3 * ROOM), guesses: Guesses::default() }
     }
 
     /// Adds to `change` how the scene at offset `t` differs from the frame itself, times `weight`.
@@ -71,8 +74,8 @@ impl Patch {
                     let (dx, dy) = (snaps.select(whole, dx), snaps.select(dy.round_ties_even(), dy));
                     let inside = x.simd_ge(left) & x.simd_le(right) & y.simd_ge(top) & y.simd_le(bottom);
                     let first = whole + (block.x as f32 - left + (MARGIN - 1) as f32);
-                    let mut groups = Groups::new(first, y - top, inside & own.simd_lt(width as f32));
-                    while let Some((lanes, x, y)) = groups.take() {
+                    let mut groups = Groups::new([first, y - top], (inside & own.simd_lt(width as f32)).to_bitmask());
+                    while let Some((lanes, [x, y])) = groups.take() {
                         let at = y as usize * PITCH + x as usize;
                         let before = load(simd, depths, at);
                         let wins = lanes & depth.simd_lt(before);
@@ -112,9 +115,9 @@ impl Patch {
         });
     }
 
-    fn shade(&self, scene: Scene, t: f32, weight: f32, change: &mut [f32]) {
+    fn shade(&mut self, scene: Scene, t: f32, weight: f32, change: &mut [f32]) {
         let (Scene { paths, outlines, passes, crispness, varying }, [left, top]) = (scene, self.corner);
-        let (landed, (width, height)) = (&self.landed[..3 * ROOM], paths.size);
+        let (landed, guesses, (width, height)) = (&self.landed[..3 * ROOM], &mut self.guesses, paths.size);
         vectorized!(simd => for y in top..height.min(top + HEIGHT) {
             for x in (left..width.min(left + WIDTH)).step_by(LANES) {
                 let (at, to) = ((y - top + 1) * PITCH + MARGIN + x - left, (y - top) * WIDTH + x - left);
@@ -125,12 +128,12 @@ impl Patch {
                 while empty != 0 {
                     let lane = empty.trailing_zeros() as usize % LANES;
                     empty &= empty - 1;
-                    let moved = match outlines.fill(paths, x + lane, y, t) {
+                    let moved = match outlines.fill(paths, [x + lane, y], t, guesses) {
                         Filling::Moved(moved) => moved,
                         Filling::Guessed(pixels) => {
                             for &(pass, channel, place) in varying {
                                 let own = passes[pass].get(channel, x + lane, y);
-                                let parts = pixels.iter().map(|&(x, y, share)| (passes[pass].get(channel, x, y) - own) * share);
+                                let parts = pixels.iter().map(|&(x, y, share)| (passes[pass].get(channel, x.into(), y.into()) - own) * share);
                                 change[place * AREA + to + lane] += weight * parts.sum::<f32>();
                             }
                             [0.0; 2]
@@ -140,8 +143,8 @@ impl Patch {
                     (dx, dy) = (here.select(splat(simd, moved[0]), dx), here.select(splat(simd, moved[1]), dy));
                 }
                 let moves = inside & (dx.abs() + dy.abs()).simd_gt(1e-3);
-                let mut places = Places::new(paths.size, own - dx, -dy + y as f32, moves);
-                while let Some((lanes, from_x, from_y)) = places.groups.take() {
+                let mut places = Places::new(paths.size, own - dx, -dy + y as f32, moves.to_bitmask());
+                while let Some((lanes, [from_x, from_y])) = places.groups.take() {
                     let crisp = load(simd, &crispness.values, crispness.around(from_x + 1, from_y + 1));
                     let taps = [cubic(places.fractions[0], crisp), cubic(places.fractions[1], crisp)];
                     for &(pass, channel, place) in varying {

@@ -3,8 +3,8 @@
 use rayon::prelude::*;
 
 use super::Vectors;
+use super::planes::Planes;
 use crate::kernel::lanes::*;
-use crate::planes::Planes;
 use crate::simd::vectorized;
 
 /// A path is `v·t + a·t²`, the parabola through the previous, present and next positions. Its channels are `v` and
