@@ -12,6 +12,11 @@ impl<T: Send + 'static> Workers<T> {
         Self { running: VecDeque::new(), most }
     }
 
+    /// One job for each thread, while their frames of so many `bytes` take under a gigabyte.
+    pub fn for_frames(threads: usize, bytes: usize) -> Self {
+        Self::new(threads.min(1_000_000_000 / bytes).max(1))
+    }
+
     pub fn is_full(&self) -> bool {
         self.running.len() >= self.most
     }

@@ -1,8 +1,6 @@
 //! The photographs that the user named, as they come off a memory card.
 
 use std::collections::HashSet;
-use std::fs::File;
-use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
@@ -11,7 +9,7 @@ use super::sequence::{commonest_pictures, entries};
 use crate::error::Context;
 use crate::pattern::{Pattern, extension};
 use crate::picture::exif::Exif;
-use crate::picture::{self, Kind, is_picture};
+use crate::picture::{self, is_picture, is_whole};
 use crate::{Error, Observer, Result};
 
 fn is_raw(path: &Path) -> bool {
@@ -50,26 +48,6 @@ fn expand(path: &Path) -> Result<Vec<PathBuf>> {
 pub(crate) fn some_of(names: &[impl std::fmt::Display], most: usize) -> String {
     let shown = names.iter().take(most).map(ToString::to_string).collect::<Vec<_>>().join(", ");
     if names.len() > most { format!("{shown} and {} more", names.len() - most) } else { shown }
-}
-
-/// Whether a JPEG or PNG has its end mark. Decoders paint the rest of a cut one grey, or fail only when they get there.
-fn is_whole(path: &Path) -> std::io::Result<bool> {
-    let (mut file, mut bytes) = (File::open(path)?, Vec::new());
-    file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(8)))?;
-    file.read_to_end(&mut bytes)?;
-    if bytes.ends_with(&[0xff, 0xd9])
-        || bytes.starts_with(b"IEND")
-        || !matches!(Kind::of(path), Some(Kind::Jpeg | Kind::Png))
-    {
-        return Ok(true);
-    }
-    // Phones append films and other things. A thumbnail's end mark is passed by skipping the segments before the scan.
-    let (bytes, mut at) = (std::fs::read(path)?, 2);
-    while let Some(&[0xff, 0xc0..=0xcf | 0xdb..=0xfe, high, low]) = bytes.get(at..at + 4) {
-        at += 2 + usize::from(u16::from_be_bytes([high, low]));
-    }
-    let end: &[u8] = if bytes.starts_with(b"\x89PNG") { b"IEND" } else { &[0xff, 0xd9] };
-    Ok(bytes.get(at..).is_some_and(|rest| rest.windows(end.len()).any(|own| own == end)))
 }
 
 /// The photographs among some files, folders and patterns, in the order in which they were taken.

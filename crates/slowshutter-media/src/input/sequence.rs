@@ -11,7 +11,7 @@ use crate::clip::{Clip, whole_rate};
 use crate::colour::Colour;
 use crate::error::Context;
 use crate::pattern::{Pattern, extension};
-use crate::picture::{self, is_picture};
+use crate::picture::{self, Spares, is_picture};
 use crate::workers::Workers;
 use crate::{Error, Job, Observer, Result};
 
@@ -21,6 +21,7 @@ pub(super) struct Sequence {
     next: usize,
     started: usize,
     loading: Workers<Option<Result<Arc<dyn AsFrame>>>>,
+    spares: Spares,
     wanted: Box<dyn FnMut(Span) -> bool + Send>,
     last: Option<Arc<dyn AsFrame>>,
 }
@@ -102,9 +103,8 @@ impl Sequence {
             clip: Clip { files, numbers: Some(numbers), colour: Colour::of_pictures(first.icc), ..even },
             next: 0,
             started: 0,
-            loading: Workers::new(
-                job.thread_count().min((250_000_000 / format.frame_bytes(first.size.0, first.size.1)).clamp(1, 8)),
-            ),
+            loading: Workers::for_frames(job.thread_count(), format.frame_bytes(first.size.0, first.size.1)),
+            spares: Spares::default(),
             wanted: Box::new(|_| true),
             last: None,
         })
@@ -130,8 +130,8 @@ impl Source for Sequence {
         while !self.loading.is_full() && self.started < self.clip.files.len() {
             let is_first = self.last.is_none() && self.started == self.next;
             let is_wanted = (self.wanted)(self.clip.rate.span(self.started as i64)) || is_first;
-            let (file, format) = (self.clip.files[self.started].clone(), self.clip.format);
-            self.loading.start(move || is_wanted.then(|| picture::load(&file, format)));
+            let (file, format, spares) = (self.clip.files[self.started].clone(), self.clip.format, self.spares.clone());
+            self.loading.start(move || is_wanted.then(|| picture::load(&file, format, &spares)));
             self.started += 1;
         }
         let Some(loaded) = self.loading.finish_one() else { return Ok(None) };

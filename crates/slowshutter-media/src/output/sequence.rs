@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use slowshutter::{Depth, Frame, Span, Speed};
+use slowshutter::{AsFrame, Depth, Frame, Span, Speed};
 
 use super::adapter::Adapter;
 use super::{Sink, Staging};
@@ -12,8 +12,8 @@ use crate::clip::Clip;
 use crate::colour::note_untagged;
 use crate::error::Context;
 use crate::pattern::Pattern;
-use crate::picture::Kind;
 use crate::picture::exif::Exif;
+use crate::picture::{Kind, Spares};
 use crate::timing::Timing;
 use crate::workers::Workers;
 use crate::{Error, ErrorKind, Job, Observer, Result};
@@ -87,6 +87,7 @@ pub(super) struct Sequence<'a> {
     exif: Exif,
     adapter: Adapter<'a>,
     saving: Workers<Result<()>>,
+    spares: Spares,
 }
 
 fn needs_a_number(path: &Path) -> Error {
@@ -123,21 +124,25 @@ impl<'a> Sequence<'a> {
             icc: clip.colour.icc.as_deref().map(Arc::from),
             exif: clip.exif.clone(),
             adapter: Adapter::new(path, clip, format, observer)?,
-            saving: Workers::new(job.thread_count().min(8)),
+            saving: Workers::for_frames(job.thread_count(), format.frame_bytes(clip.size.0, clip.size.1)),
+            spares: Spares::default(),
         })
     }
 }
 
 impl Sink for Sequence<'_> {
     fn picture(&mut self, frame: &Frame, shown: Span) -> Result<()> {
-        let frame = Arc::new(self.adapter.adapt(frame)?.to_buf());
+        let adapted = self.adapter.adapt(frame)?;
+        let mut frame = self.spares.lend(adapted.size(), adapted.format())?;
+        frame.view_mut().copy_from(&adapted)?;
+        let frame = Arc::new(frame);
         for file in self.names.take(shown)? {
             if self.saving.is_full() {
                 self.saving.finish_one().transpose()?;
             }
             let (kind, frame, icc, path) = (self.kind, frame.clone(), self.icc.clone(), self.names.path.to_owned());
             let exif = self.exif.clone();
-            self.saving.start(move || kind.save(&file, &frame.view(), icc.as_deref(), &exif).writing(&path));
+            self.saving.start(move || kind.save(&file, &frame.as_frame(), icc.as_deref(), &exif).writing(&path));
         }
         Ok(())
     }

@@ -1,15 +1,21 @@
 //! Single pictures in files.
 
 pub(crate) mod exif;
-pub(crate) mod exr_file;
+mod jpeg;
 pub(crate) mod openexr;
 mod raster;
+mod spares;
+mod upright;
 
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::{BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 use std::sync::Arc;
 
-use slowshutter::{Alpha, AsFrame, Depth, Format, Frame, FrameBuf, Layout, Mask, Transfer, check_size, convert};
+use slowshutter::{Alpha, AsFrame, Depth, Format, Frame, Layout, Mask, Transfer, check_size, convert};
 
+pub(crate) use self::spares::{Lent, Spares};
 use crate::error::Context;
 use crate::pattern::extension;
 use crate::{Error, Result};
@@ -49,10 +55,12 @@ impl Kind {
             Self::Jpeg => (Depth::Bits(8), Alpha::None),
             _ => (Depth::Bits(if source.depth == Depth::Bits(8) { 8 } else { 16 }), Alpha::Straight),
         };
-        let is_grey =
-            source.layout == Layout::Grey && (source.alpha == Alpha::None || self == Self::Png) && self != Self::Exr;
-        let alpha = if source.alpha == Alpha::None { Alpha::None } else { alpha };
-        Format { layout: if is_grey { Layout::Grey } else { Layout::Rgb }, depth, alpha, ..source }
+        let layout = match self {
+            Self::Exr => Layout::PlanarRgb,
+            _ if source.layout == Layout::Grey && (source.alpha == Alpha::None || self == Self::Png) => Layout::Grey,
+            _ => Layout::Rgb,
+        };
+        Format { layout, depth, alpha: if source.alpha == Alpha::None { Alpha::None } else { alpha }, ..source }
     }
 
     /// Writes a frame that is in [`Self::format_for`].
@@ -63,21 +71,49 @@ impl Kind {
         icc: Option<&[u8]>,
         exif: &exif::Exif,
     ) -> std::result::Result<(), Box<dyn std::error::Error + Send + Sync>> {
-        match self {
-            Self::Exr => Ok(openexr::save(path, frame)?),
-            Self::Tiff if !exif.is_empty() => {
-                let mut file = std::io::BufWriter::new(std::fs::File::create(path)?);
-                exif.write_tiff(&mut file, frame, icc)?;
-                Ok(std::io::Write::flush(&mut file)?)
-            }
-            _ => Ok(raster::save(self, path, frame, icc, exif.to_bytes())?),
+        if self == Self::Exr {
+            return Ok(openexr::save(path, frame)?);
         }
+        let mut file = BufWriter::with_capacity(1 << 18, File::create(path)?);
+        match self {
+            Self::Jpeg => jpeg::save(&mut file, frame, icc, exif.to_bytes().as_deref())?,
+            Self::Tiff if !exif.is_empty() => exif.write_tiff(&mut file, frame, icc)?,
+            _ => raster::save(self, &mut file, frame, icc, exif.to_bytes())?,
+        }
+        Ok(file.flush()?)
+    }
+}
+
+/// The rows of a frame's first plane, without padding.
+fn packed<'a>(frame: &'a Frame) -> Cow<'a, [u8]> {
+    let length = frame.height() * frame.row(0, 0).len();
+    match frame.planes().next() {
+        Some((bytes, stride)) if stride * frame.height() == length => Cow::Borrowed(&bytes[..length]),
+        _ => (0..frame.height()).map(|y| frame.row(0, y)).collect::<Vec<_>>().concat().into(),
     }
 }
 
 /// Whether the name is that of a picture that can be read.
 pub fn is_picture(path: &Path) -> bool {
     Kind::of(path).is_some() || matches!(&*extension(path), "bmp" | "tga" | "webp")
+}
+
+/// Whether a JPEG or PNG has its end mark. Decoders paint the rest of a cut one grey, or fail only when they get there.
+pub(crate) fn is_whole(path: &Path) -> std::io::Result<bool> {
+    let (mut file, mut bytes) = (File::open(path)?, Vec::new());
+    file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(8)))?;
+    file.read_to_end(&mut bytes)?;
+    if bytes.ends_with(&jpeg::END)
+        || bytes.starts_with(b"IEND")
+        || !matches!(Kind::of(path), Some(Kind::Jpeg | Kind::Png))
+    {
+        return Ok(true);
+    }
+    // Phones append films and other things. A thumbnail's end mark is passed by skipping the segments before the scan.
+    let bytes = std::fs::read(path)?;
+    let at = jpeg::segments(&bytes).last().map_or(0, |(.., end)| end);
+    let end: &[u8] = if bytes.starts_with(b"\x89PNG") { b"IEND" } else { &jpeg::END };
+    Ok(bytes.get(at..).is_some_and(|rest| rest.windows(end.len()).any(|own| own == end)))
 }
 
 pub(crate) fn inspect(path: &Path) -> Result<Header> {
@@ -100,21 +136,22 @@ impl Header {
     }
 }
 
-fn load_as_stored(path: &Path) -> Result<FrameBuf> {
-    if Kind::of(path) == Some(Kind::Exr) { openexr::load(path) } else { raster::load(path) }
+fn load_as_stored(path: &Path, like: impl Fn(Format) -> Format, spares: &Spares) -> Result<Lent> {
+    if Kind::of(path) == Some(Kind::Exr) { openexr::load(path, like, spares) } else { raster::load(path, like, spares) }
 }
 
 /// The picture, upright, in `format`. Its code values are taken to be in that format's transfer.
-pub(crate) fn load(path: &Path, format: Format) -> Result<Arc<dyn AsFrame>> {
-    let own = load_as_stored(path)?;
-    let same_kind = (own.format().depth == Depth::Float) == (format.depth == Depth::Float);
-    let transfer = if same_kind { format.transfer } else { own.format().transfer };
-    let own = own.with_transfer(transfer)?;
-    if own.format() == format {
+pub(crate) fn load(path: &Path, format: Format, spares: &Spares) -> Result<Arc<dyn AsFrame>> {
+    let like = |own: Format| {
+        let is_same_kind = (own.depth == Depth::Float) == (format.depth == Depth::Float);
+        if is_same_kind { Format { transfer: format.transfer, ..own } } else { own }
+    };
+    let own = load_as_stored(path, like, spares)?;
+    if own.as_frame().format() == format {
         return Ok(Arc::new(own));
     }
-    let mut converted = FrameBuf::zeroed(own.width(), own.height(), format)?;
-    convert(&own.view(), &mut converted.view_mut())?;
+    let mut converted = spares.lend(own.as_frame().size(), format)?;
+    convert(&own.as_frame(), &mut converted.view_mut())?;
     Ok(Arc::new(converted))
 }
 
@@ -122,9 +159,9 @@ pub(crate) fn load(path: &Path, format: Format) -> Result<Arc<dyn AsFrame>> {
 pub(crate) fn load_mask(path: &Path) -> Result<Mask> {
     let Header { size: (width, height), .. } = inspect(path)?;
     let format = Format { layout: Layout::Rgb, depth: Depth::Float, alpha: Alpha::None, transfer: Transfer::Linear };
-    let own = load_as_stored(path)?;
+    let own = load_as_stored(path, |own| Format { transfer: Transfer::Linear, ..own }, &Spares::default())?;
     let mut codes = vec![[0f32; 3]; width * height];
     let mut target = slowshutter::FrameMut::packed(width, height, format, bytemuck::cast_slice_mut(&mut codes))?;
-    convert(&own.with_transfer(Transfer::Linear)?.view(), &mut target)?;
+    convert(&own.as_frame(), &mut target)?;
     Ok(Mask::new(width, height, codes.into_iter().map(|[r, g, b]| g + 0.2126 * (r - g) + 0.0722 * (b - g)))?)
 }

@@ -6,9 +6,10 @@ use slowshutter::*;
 
 use super::reel::Reel;
 use super::sheet::Sheet;
-use super::shot::{Colour, Motion, Shot};
+use super::shot::{Colour, Shot};
+use super::velocity::Velocity;
 use crate::error::Context;
-use crate::picture::exr_file::{ExrFile, Window};
+use crate::picture::openexr::{ExrFile, Window};
 use crate::{Error, Job, Observer, RenderPasses, Result};
 
 pub(super) struct Camera<'a> {
@@ -150,9 +151,9 @@ impl<'a> Camera<'a> {
                     (Colour::Plain(picture), _) => vec![picture.as_frame()],
                     (_, sheet) => sheet.as_ref().map_or(Ok(Vec::new()), Sheet::frames)?,
                 };
-                let motion = Motion::read(&shot.layers[n], *canvas);
-                self.has_seen_motion = self.has_seen_motion || !motion.is_still();
-                self.blurs[n].add(&frames, &motion.vectors(self.wanted)?, &sweep)?;
+                let velocity = Velocity::read(&shot.layers[n], *canvas);
+                self.has_seen_motion = self.has_seen_motion || !velocity.is_still();
+                self.blurs[n].add(&frames, &velocity.vectors(self.wanted)?, &sweep)?;
             }
         }
         Ok(sharp)

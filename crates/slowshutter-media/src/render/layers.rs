@@ -5,7 +5,7 @@ use std::path::Path;
 use exr::meta::attribute::{AttributeValue, SampleType};
 use exr::meta::header::Header;
 
-use crate::picture::exr_file::ChannelId;
+use crate::picture::openexr::ChannelId;
 use crate::{Error, Result};
 
 /// Channels whose names differ only after the last dot.

@@ -5,6 +5,7 @@ mod layers;
 mod reel;
 mod sheet;
 mod shot;
+mod velocity;
 
 use slowshutter::{BlurSettings, Exposure, FrameBuf, Motion, Planner, Shutter, Time};
 
@@ -16,7 +17,7 @@ use crate::error::Context;
 use crate::input::Source;
 use crate::output::{Names, Staging, Target};
 use crate::picture::Kind;
-use crate::picture::exr_file::read_headers;
+use crate::picture::openexr::read_headers;
 use crate::timing::Timing;
 use crate::workers::Workers;
 use crate::{Effect, Error, Job, Observer, Result};

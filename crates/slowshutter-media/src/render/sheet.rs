@@ -1,11 +1,11 @@
 //! A layer's colour passes as frames for the library, and back.
 
+use rayon::prelude::*;
 use slowshutter::{Frame, FrameMut};
 
 use super::layers::Pass;
 use crate::Result;
-use crate::picture::exr_file::{ExrFile, Window, overlap};
-use crate::picture::openexr;
+use crate::picture::openexr::{self, ExrFile, Window, overlap, union};
 
 /// Planar floats on one canvas, for each pass.
 pub(super) struct Sheet {
@@ -23,16 +23,16 @@ fn products(passes: &[Pass]) -> impl Iterator<Item = [usize; 2]> {
 
 impl Sheet {
     pub fn read(file: &ExrFile, passes: &[Pass], canvas: Window) -> Self {
-        let read = |pass: &Pass| openexr::planes(file, &pass.colour().unwrap_or_default(), canvas);
+        let read = |pass: &Pass| file.planes(&pass.colour().unwrap_or_default(), canvas);
         let mut sheet = Self { canvas, passes: passes.iter().map(read).collect() };
         sheet.combine(passes, |light, colour| light * colour);
         sheet
     }
 
-    fn combine(&mut self, passes: &[Pass], rule: impl Fn(f32, f32) -> f32) {
+    fn combine(&mut self, passes: &[Pass], rule: impl Fn(f32, f32) -> f32 + Sync) {
         for pair in products(passes) {
             let [light, colour] = self.passes.get_disjoint_mut(pair).expect("their names differ");
-            let pairs = light.iter_mut().zip(colour).take(3 * self.canvas.size.area());
+            let pairs = light.par_iter_mut().zip(colour).take(3 * self.canvas.size.area());
             pairs.for_each(|(light, colour)| *light = rule(*light, *colour));
         }
     }
@@ -62,11 +62,11 @@ impl Sheet {
         let planes = self.passes[0].chunks(self.canvas.size.area());
         let mut picture = vec![0.0; planes.len() * window.size.area()];
         for (own, plane) in planes.zip(picture.chunks_mut(window.size.area())) {
-            for (y, row) in plane.chunks_mut(window.size.0).enumerate() {
+            plane.par_chunks_mut(window.size.0).enumerate().for_each(|(y, row)| {
                 if let Some((y, to, from)) = overlap(window, y, self.canvas) {
                     row[to].copy_from_slice(&own[y * self.canvas.size.0..][from]);
                 }
-            }
+            });
         }
         Self { canvas: window, passes: vec![picture] }
     }
@@ -74,12 +74,12 @@ impl Sheet {
     /// The smallest window that holds all the light of one pass.
     fn lit(&self, pass: usize) -> Option<Window> {
         let (corner, size) = (self.canvas.position, self.canvas.size);
-        let rows = self.passes[pass].chunks(size.0).enumerate().filter_map(|(n, row)| {
+        let rows = self.passes[pass].par_chunks(size.0).enumerate().filter_map(|(n, row)| {
             let (first, last) =
                 (row.iter().position(|value| *value != 0.0)?, row.iter().rposition(|value| *value != 0.0)?);
             Some(Window::new((corner.0 + first as i32, corner.1 + (n % size.1) as i32), (last + 1 - first, 1)))
         });
-        rows.reduce(crate::picture::exr_file::union)
+        rows.reduce_with(union)
     }
 
     pub fn write(mut self, file: &mut ExrFile, passes: &[Pass]) {
@@ -91,7 +91,8 @@ impl Sheet {
                 {
                     file.grow(channel.0, lit);
                 }
-                file.set(channel, self.canvas, values);
+                let width = self.canvas.size.0;
+                file.set(channel, self.canvas, |y| bytemuck::cast_slice(&values[y * width..][..width]));
             }
         }
     }

@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use slowshutter::{AsFrame, Channel, Format, Vectors, YAxis};
+use slowshutter::{AsFrame, Format};
 
 use super::layers::{Pass, Passes};
-use crate::picture::exr_file::{ChannelId, ExrFile, Window, union};
-use crate::picture::{self, Kind};
+use crate::picture::openexr::{ChannelId, ExrFile, Window, union};
+use crate::picture::{self, Kind, Spares};
 use crate::{Error, RenderPasses, Result};
 
 /// The files of one frame.
@@ -28,8 +28,8 @@ pub(super) enum Colour {
 pub(super) struct Layer {
     /// The finished picture is first.
     pub passes: Vec<Pass>,
-    vectors: (Arc<ExrFile>, Vec<ChannelId>),
-    depth: Option<(Arc<ExrFile>, ChannelId)>,
+    pub vectors: (Arc<ExrFile>, Vec<ChannelId>),
+    pub depth: Option<(Arc<ExrFile>, ChannelId)>,
 }
 
 pub(super) struct Shot {
@@ -42,6 +42,29 @@ pub(super) struct Shot {
     pub notes: Vec<String>,
 }
 
+/// Gives each colour pass to the layer whose vectors move it, and says what the user might not expect.
+///
+/// `blenders` are the layers' Vector passes, unless the user named the vectors.
+fn sort_colours(passes: &Passes, blenders: &[&Pass], has_own_vectors: bool, layers: &mut [Layer]) -> Vec<String> {
+    let mut notes = Vec::new();
+    let holds_motion =
+        |pass: &Pass| has_own_vectors && pass.colour().is_some_and(|colour| colour.contains(&layers[0].vectors.1[0]));
+    let mut colours: Vec<_> = passes.all.iter().filter(|pass| pass.colour().is_some() && !holds_motion(pass)).collect();
+    colours.sort_by_key(|pass| pass.rank());
+    for pass in &colours {
+        let is_shared = blenders.is_empty() || pass.rank() < 2 || !pass.name.contains('.');
+        match blenders.iter().position(|vectors| pass.is_beside(vectors)) {
+            Some(n) => layers[n].passes.push((*pass).clone()),
+            None if is_shared => {
+                layers[0].passes.push((*pass).clone());
+                notes.extend((layers.len() > 1).then(|| format!("{} is moved by {}", pass.name, blenders[0].name)));
+            }
+            None => notes.push(format!("{} stays sharp: its view layer has no Vector pass", pass.name)),
+        }
+    }
+    notes
+}
+
 impl Shot {
     /// `format` is that of the clip's pictures.
     pub fn read(files: &Files, wanted: &RenderPasses, format: Format) -> Result<Self> {
@@ -50,7 +73,7 @@ impl Shot {
             let file = Arc::new(ExrFile::read(path)?);
             (Colour::Layered(file.clone()), file.display_window(), Some(file))
         } else {
-            let picture = picture::load(path, format)?;
+            let picture = picture::load(path, format, &Spares::default())?;
             (Colour::Plain(picture.clone()), Window::from_dimensions(picture.as_frame().size()), None)
         };
         let open = |other: &Path| {
@@ -92,24 +115,7 @@ impl Shot {
                 blenders.iter().map(|pass| Ok(layer(channels(pass)?, Some(pass)))).collect::<Result<_>>()?
             }
         };
-        let mut notes = Vec::new();
-        let holds_motion = |pass: &Pass| {
-            files.vectors.is_none() && pass.colour().is_some_and(|colour| colour.contains(&layers[0].vectors.1[0]))
-        };
-        let mut colours: Vec<_> =
-            passes.all.iter().filter(|pass| pass.colour().is_some() && !holds_motion(pass)).collect();
-        colours.sort_by_key(|pass| pass.rank());
-        for pass in &colours {
-            let is_shared = blenders.is_empty() || pass.rank() < 2 || !pass.name.contains('.');
-            match blenders.iter().position(|vectors| pass.is_beside(vectors)) {
-                Some(n) => layers[n].passes.push((*pass).clone()),
-                None if is_shared => {
-                    layers[0].passes.push((*pass).clone());
-                    notes.extend((layers.len() > 1).then(|| format!("{} is moved by {}", pass.name, blenders[0].name)));
-                }
-                None => notes.push(format!("{} stays sharp: its view layer has no Vector pass", pass.name)),
-            }
-        }
+        let mut notes = sort_colours(&passes, &blenders, files.vectors.is_none(), &mut layers);
         if own.is_some() {
             layers.retain(|layer| !layer.passes.is_empty());
             layers.sort_by_key(|layer| layer.passes[0].rank());
@@ -134,49 +140,10 @@ impl Shot {
         if whole == data {
             return data;
         }
-        let mut cover = vec![0.0; data.size.area()];
-        file.get(*colours[0].get(3).unwrap_or(&colours[0][1]), data, &mut cover);
+        let cover = file.planes(&[*colours[0].get(3).unwrap_or(&colours[0][1])], data);
         let (width, height) = (data.size.0, data.size.1);
         let rim = (0..width).flat_map(|x| [x, (height - 1) * width + x]);
         let rim = rim.chain((0..height).flat_map(|y| [y * width, y * width + width - 1]));
         if rim.filter(|at| cover[*at] == 0.0).count() > (width + height) / 2 { whole } else { data }
-    }
-}
-
-/// A layer's vectors and depth on a canvas.
-pub(super) struct Motion {
-    size: (usize, usize),
-    vectors: Vec<Vec<f32>>,
-    depth: Option<Vec<f32>>,
-}
-
-impl Motion {
-    pub fn read(layer: &Layer, canvas: Window) -> Self {
-        let read = |file: &ExrFile, channel| {
-            let mut values = vec![0.0; canvas.size.area()];
-            file.get(channel, canvas, &mut values);
-            values
-        };
-        let vectors = layer.vectors.1.iter().map(|channel| read(&layer.vectors.0, *channel)).collect();
-        Self { size: canvas.size.into(), vectors, depth: layer.depth.as_ref().map(|(file, depth)| read(file, *depth)) }
-    }
-
-    pub fn is_still(&self) -> bool {
-        self.vectors.iter().flatten().all(|value| *value == 0.0)
-    }
-
-    pub fn vectors(&self, wanted: &RenderPasses) -> Result<Vectors<'_>> {
-        let [across, down] = wanted.scale.get();
-        let down = if wanted.y == YAxis::Up { -down } else { down };
-        let channel = |values| Channel::strided(values, 1, self.size.0);
-        let way = |x, y, sign: f32| [channel(x).scaled(sign * across), channel(y).scaled(sign * down)];
-        let still = Vectors::new(self.size.0, self.size.1);
-        let moving = match &self.vectors[..] {
-            // Blender's are the way to the previous frame, and the way from the next.
-            [x, y, z, w] => still.with_previous(way(x, y, 1.0))?.with_next(way(z, w, -1.0))?,
-            [x, y] => still.with_next(way(x, y, 1.0))?,
-            _ => return Err(Error::usage("--vectors takes a pass, or two or four channels")),
-        };
-        Ok(self.depth.as_ref().map_or(Ok(moving), |depth| moving.with_depth(channel(depth)))?)
     }
 }

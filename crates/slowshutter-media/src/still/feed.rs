@@ -8,7 +8,8 @@ use slowshutter::*;
 
 use crate::clip::{Clip, whole_rate};
 use crate::input::{Picture, photos};
-use crate::{Observer, Result, picture};
+use crate::picture::{self, Spares};
+use crate::{Observer, Result};
 
 pub(super) struct Feed {
     /// Where frames are aligned or darkened.
@@ -21,22 +22,24 @@ pub(super) struct Feed {
     /// The frames inside `blur`, to which they play evenly: it would take a slow time-lapse for pauses.
     inside: VecDeque<(Span, View)>,
     count: i64,
-    made: Vec<Arc<FrameBuf>>,
+    spares: Spares,
     /// Shows where the next frame saw nothing, so that flow finds no motion along its edges.
     last: Option<Arc<dyn AsFrame>>,
 }
 
 /// The mean of the dark frames, in the deepest format with the clip's colours.
 pub(super) fn dark_frame(paths: &[PathBuf], clip: &Clip, observer: &dyn Observer) -> Result<(FrameBuf, Vec<PathBuf>)> {
-    let (files, format) = (photos::list(paths, observer)?, Format { alpha: Alpha::None, ..super::deep(clip.format) });
+    let (files, format) =
+        (photos::list(paths, observer)?, Format { alpha: Alpha::None, ..super::photo::deep(clip.format) });
     let own = picture::Header { size: clip.size, format, icc: None };
     files.iter().try_for_each(|file| own.check_same_size(&clip.path, file).map(drop))?;
     let mut stack = Stack::new(clip.size, format, StillBlend::Mean, Light::Linear)?;
+    let spares = Spares::default();
     for file in &files {
         if observer.is_cancelled() {
             return Err(crate::Error::cancelled());
         }
-        stack.add(picture::load(file, format)?, View::FIRST, 1.0)?;
+        stack.add(picture::load(file, format, &spares)?, View::FIRST, 1.0)?;
     }
     let mut dark = FrameBuf::zeroed(clip.size.0, clip.size.1, format)?;
     stack.develop(None, &mut dark.view_mut())?;
@@ -55,36 +58,18 @@ impl Feed {
             size: clip.size,
             inside: VecDeque::new(),
             count: 0,
-            made: Vec::new(),
+            spares: Spares::default(),
             last: None,
         }
-    }
-
-    /// Has `draw` fill a frame that nothing uses any more.
-    fn make<T>(
-        made: &mut Vec<Arc<FrameBuf>>,
-        size: (usize, usize),
-        format: Format,
-        draw: impl FnOnce(&mut FrameMut) -> T,
-    ) -> Result<(Arc<FrameBuf>, T)> {
-        let free = made
-            .iter()
-            .position(|frame| Arc::strong_count(frame) == 1)
-            .and_then(|at| Arc::into_inner(made.swap_remove(at)));
-        let mut frame = free.map_or_else(|| FrameBuf::zeroed(size.0, size.1, format), Ok)?;
-        let (drawn, frame) = (draw(&mut frame.view_mut()), Arc::new(frame));
-        made.push(frame.clone());
-        Ok((frame, drawn))
     }
 
     /// Takes the next frame, and gives it as the first frame's camera would have seen it.
     pub fn push(&mut self, Picture { mut pixels, span }: Picture, view: View) -> Result<Arc<dyn AsFrame>> {
         if let Some(lens) = &mut self.lens {
             let under = self.last.as_ref().map(|last| last.as_frame());
-            let (frame, applied) = Self::make(&mut self.made, self.size, self.format, |target| {
-                lens.apply(&pixels.as_frame(), &view, under.as_ref(), target)
-            })?;
-            pixels = applied.map(|()| frame)?;
+            let mut frame = self.spares.lend(self.size, self.format)?;
+            lens.apply(&pixels.as_frame(), &view, under.as_ref(), &mut frame.view_mut())?;
+            pixels = Arc::new(frame);
         }
         if let Some(blur) = &mut self.blur {
             blur.push_shared(pixels.clone(), whole_rate(24).span(self.count))?;
@@ -106,7 +91,8 @@ impl Feed {
     /// The next frame with its gaps filled.
     pub fn pull(&mut self) -> Result<Option<(Picture, View)>> {
         let Some(blur) = &mut self.blur else { return Ok(None) };
-        let (pixels, shown) = Self::make(&mut self.made, self.size, self.format, |target| blur.pull_into(target))?;
-        Ok(shown?.and_then(|_| self.inside.pop_front()).map(|(span, view)| (Picture { pixels, span }, view)))
+        let mut frame = self.spares.lend(self.size, self.format)?;
+        let shown = blur.pull_into(&mut frame.view_mut())?.and_then(|_| self.inside.pop_front());
+        Ok(shown.map(|(span, view)| (Picture { pixels: Arc::new(frame), span }, view)))
     }
 }

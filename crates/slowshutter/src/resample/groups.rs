@@ -37,3 +37,13 @@ impl<S: Simd, const N: usize> Groups<S, N> {
         Some((mask32x16::from_bitmask(self.keys[0].token(), same), coordinates))
     }
 }
+
+/// The number of each lane whose bit is set, for the few that need work of their own.
+#[inline(always)]
+pub(crate) fn set_lanes(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lane = (bits != 0).then_some(bits.trailing_zeros() as usize % LANES);
+        bits &= bits.wrapping_sub(1);
+        lane
+    })
+}

@@ -4,7 +4,7 @@ mod cubic;
 mod groups;
 
 pub(crate) use self::cubic::cubic;
-pub(crate) use self::groups::Groups;
+pub(crate) use self::groups::{Groups, set_lanes};
 
 /// Replaces each NaN or infinite value by the one before it, so that sampling does not spread it.
 pub(crate) fn mend(line: &mut [f32]) {

@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use super::paths::{APART, DEPTH, Path, gap, path_at, shift};
 use super::planes::Planes;
 use crate::kernel::lanes::*;
+use crate::resample::set_lanes;
 use crate::simd::vectorized;
 
 /// Where surfaces end: for each row, and then for each column, the pixels whose next neighbour is on another one.
@@ -63,11 +64,8 @@ impl Outlines {
                         let at = paths.at(x, y) + term * paths.pitch;
                         gap += (load(simd, &paths.values, at) - load(simd, &paths.values, at + step)).abs();
                     }
-                    let mut apart = gap.simd_gt(APART).to_bitmask();
-                    while apart != 0 {
-                        found.extend(Some(x as u16 + apart.trailing_zeros() as u16).filter(|x| usize::from(*x) < width));
-                        apart &= apart - 1;
-                    }
+                    let apart = set_lanes(gap.simd_gt(APART).to_bitmask()).map(|lane| x + lane);
+                    found.extend(apart.filter(|x| *x < width).map(|x| x as u16));
                 }
                 found
             })
@@ -83,7 +81,7 @@ impl Outlines {
 
     /// Nothing lands on a place because each surface's path, followed back from it, ends on the other surface. So
     /// following paths back in turn meets both, and the farther one is what shows.
-    #[inline(always)]
+    #[inline(never)]
     pub fn fill(&self, paths: &Planes, place @ [x, y]: [usize; 2], t: f32, guesses: &mut Guesses) -> Filling {
         let back = |path: &Path| origin(paths, place, path, t);
         let mut from = [x, y];

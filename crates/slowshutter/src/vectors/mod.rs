@@ -40,7 +40,6 @@ pub struct VectorBlur {
     quality: Quality,
     light: Light,
     softness: Softness,
-    mixed_paths: Planes,
     paths: Planes,
     passes: Vec<Planes>,
     crispness: Planes,
@@ -89,8 +88,8 @@ impl VectorBlur {
             self.passes[n].read(&codec, pass);
         }
         self.crispness.find_crispness(&self.passes[0], first.format().colours());
-        paths::read(&mut self.mixed_paths, vectors);
-        paths::unmix(&mut self.paths, &self.mixed_paths);
+        paths::read(&mut self.paths, vectors);
+        paths::unmix(&mut self.paths);
         let keep = self.weights.add(sweep.light()).expect("a sweep's light is from 0 to 1");
         self.draw(sweep, keep as f32);
         Ok(())

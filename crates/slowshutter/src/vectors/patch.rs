@@ -7,7 +7,7 @@ use super::sampling::Places;
 use crate::flow::ramp;
 use crate::kernel::Floats;
 use crate::kernel::lanes::*;
-use crate::resample::{Groups, cubic};
+use crate::resample::{Groups, cubic, set_lanes};
 use crate::simd::vectorized;
 
 pub(super) const WIDTH: usize = 128;
@@ -124,10 +124,7 @@ impl Patch {
                 let (mut dx, mut dy) = (load(simd, landed, at), load(simd, landed, ROOM + at));
                 let own = ramp(simd) + x as f32;
                 let inside = own.simd_lt(width as f32);
-                let mut empty = (inside & load(simd, landed, 2 * ROOM + at).simd_eq(EMPTY)).to_bitmask();
-                while empty != 0 {
-                    let lane = empty.trailing_zeros() as usize % LANES;
-                    empty &= empty - 1;
+                for lane in set_lanes((inside & load(simd, landed, 2 * ROOM + at).simd_eq(EMPTY)).to_bitmask()) {
                     let moved = match outlines.fill(paths, [x + lane, y], t, guesses) {
                         Filling::Moved(moved) => moved,
                         Filling::Guessed(pixels) => {

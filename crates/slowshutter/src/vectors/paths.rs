@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use super::Vectors;
 use super::planes::Planes;
 use crate::kernel::lanes::*;
+use crate::resample::set_lanes;
 use crate::simd::vectorized;
 
 /// A path is `v·t + a·t²`, the parabola through the previous, present and next positions. Its channels are `v` and
@@ -94,7 +95,7 @@ impl Block {
 pub(super) fn read(paths: &mut Planes, vectors: &Vectors) {
     let (width, height) = vectors.size;
     let longest = width.max(height) as f32;
-    paths.fill(vectors.size, 5, &|top, rows| {
+    paths.fill(vectors.size, WHOLE + 1, &|top, rows| {
         let mut lines = vec![0.0; 5 * width.next_multiple_of(LANES)];
         for (y, row) in (top..).zip(rows) {
             let passes = [vectors.previous, vectors.next].map(|pass| pass.map_or([None; 2], |pass| pass.map(Some)));
@@ -131,13 +132,11 @@ pub(super) fn read(paths: &mut Planes, vectors: &Vectors) {
 /// Gives each pixel on an outline the path of the surface that covers most of it.
 ///
 /// An anti-aliased pass holds the mean of two surfaces' vectors there, which is the motion of neither.
-pub(super) fn unmix(paths: &mut Planes, mixed: &Planes) {
-    let (width, stride) = (mixed.size.0, mixed.stride());
-    paths.fill(mixed.size, WHOLE + 1, &|top, rows| {
-        vectorized!(simd => for (y, row) in (top..).zip(rows) {
-            for term in 0..=DEPTH {
-                row.channel(term)[..width].copy_from_slice(mixed.row(term, y));
-            }
+pub(super) fn unmix(paths: &mut Planes) {
+    let (mixed, (width, height), stride) = (&*paths, paths.size, paths.stride());
+    let rows = (0..height).into_par_iter().map(|y| {
+        vectorized!(simd => {
+            let mut changes = Vec::new();
             for x in (0..width).step_by(LANES) {
                 let mut bend = splat(simd, 0.0);
                 for term in 0..2 {
@@ -148,17 +147,23 @@ pub(super) fn unmix(paths: &mut Planes, mixed: &Planes) {
                         bend = bend.max((before + after - twice).abs()).max((before - after).abs() * 0.125);
                     }
                 }
-                store(bend.simd_gt(APART).select(splat(simd, 1.0), splat(simd, 0.0)), row.channel(WHOLE), x);
-                let mut rough = bend.simd_gt(0.5).to_bitmask();
-                while rough != 0 {
-                    let x = (x + rough.trailing_zeros() as usize).min(width - 1);
-                    rough &= rough - 1;
-                    for (term, value) in nearer_extreme(mixed, x, y).into_iter().enumerate() {
-                        row.channel(term)[x] = value;
-                    }
+                for lane in set_lanes(bend.simd_gt(0.5).to_bitmask()).take_while(|lane| x + lane < width) {
+                    changes.push((x + lane, nearer_extreme(mixed, x + lane, y), bend.as_array()[lane] > APART));
                 }
             }
-        });
+            changes
+        })
+    });
+    let changes: Vec<_> = rows.collect();
+    paths.fill((width, height), WHOLE + 1, &|top, rows| {
+        for (row, changes) in rows.iter_mut().zip(&changes[top..]) {
+            row.channel(WHOLE).fill(0.0);
+            for &(x, path, is_outline) in changes {
+                for (term, value) in path.into_iter().chain([is_outline.into()]).enumerate() {
+                    row.channel(term)[x] = value;
+                }
+            }
+        }
     });
 }
 

@@ -59,6 +59,7 @@ impl Planes {
     }
 
     /// Takes this shape, and has `work` fill bands of rows on all threads. It is given the first row's number.
+    /// Where the shape stays, so does what `work` leaves alone.
     pub fn fill(&mut self, size: (usize, usize), channels: usize, work: &(dyn Fn(usize, &mut [Row]) + Sync)) {
         let (pitch, (width, height)) = (Tile::pitch(size.0) + 2 * SIDE, size);
         (self.size, self.channels, self.pitch) = (size, channels, pitch);

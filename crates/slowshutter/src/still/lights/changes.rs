@@ -4,6 +4,7 @@ use rayon::prelude::*;
 
 use crate::kernel::lanes::*;
 use crate::kernel::{BAND_ROWS, Codec, Scratch, Tile};
+use crate::resample::set_lanes;
 use crate::simd::vectorized;
 use crate::{Frame, Light};
 
@@ -63,11 +64,8 @@ pub(super) fn changed(codec: &Codec, light: Light, frames: &[Frame; 2]) -> [Vec<
             vectorized!(simd => for (y, start) in (tile.y..height).zip([0, tile.pitch]) {
                 for left in (0..tile.width).step_by(LANES) {
                     let step = load(simd, steps, start + left);
-                    let mut lanes = (step.abs().simd_gt(least) & step.is_finite()).to_bitmask();
-                    lanes &= (1 << LANES.min(tile.width - left)) - 1;
-                    while lanes != 0 {
-                        let x = left + lanes.trailing_zeros() as usize;
-                        lanes &= lanes - 1;
+                    let lanes = set_lanes((step.abs().simd_gt(least) & step.is_finite()).to_bitmask());
+                    for x in lanes.map(|lane| left + lane).take_while(|x| *x < tile.width) {
                         let (side, mut channels) = (usize::from(steps[start + x] < 0.0), [0.0; 4]);
                         for (n, channel) in channels.iter_mut().enumerate() {
                             *channel = values[side].get(n * steps.len() + start + x).copied().unwrap_or(0.0);

@@ -1,14 +1,19 @@
-//! The picture in an OpenEXR file: its main colour pass, on its display window.
+//! OpenEXR files, and the picture in one: its main colour pass, on its display window.
+
+mod compress;
+mod file;
+mod window;
 
 use std::path::Path;
 
+use exr::meta::attribute::{ChannelDescription, SampleType};
 use exr::meta::header::Header as Part;
-use exr::prelude::{Encoding, Image, SpecificChannels, Vec2, WritableImage};
-use slowshutter::{Alpha, Format, Frame, FrameBuf, Layout};
+use exr::prelude::Compression;
+use slowshutter::{Alpha, Format, Frame, Layout};
 
-use super::Header;
-use super::exr_file::{ChannelId, ExrFile, Window, read_headers};
-use crate::error::Context;
+pub(crate) use self::file::{ChannelId, ExrFile, read_headers};
+pub(crate) use self::window::{Window, overlap, union};
+use super::{Header, Lent, Spares};
 use crate::{Error, Result};
 
 /// The part that has the picture, and the places of its red, green, blue and perhaps alpha among its channels.
@@ -36,7 +41,7 @@ fn find_picture(path: &Path, parts: &[Part]) -> Result<(usize, Vec<usize>)> {
     Ok((part, places))
 }
 
-/// The format of [`planes`].
+/// The format of so many [planes](ExrFile::planes).
 pub(crate) fn format(channels: usize) -> Format {
     Format {
         layout: Layout::PlanarRgb,
@@ -55,33 +60,28 @@ pub(super) fn inspect(path: &Path) -> Result<Header> {
     })
 }
 
-/// One channel after another, within `window`.
-pub(crate) fn planes(file: &ExrFile, channels: &[ChannelId], window: Window) -> Vec<f32> {
-    let mut values = vec![0.0; channels.len() * window.size.area()];
-    channels.iter().zip(values.chunks_mut(window.size.area())).for_each(|(own, plane)| file.get(*own, window, plane));
-    values
-}
-
-pub(super) fn load(path: &Path) -> Result<FrameBuf> {
+/// Reads it into a frame that is `like` its own format.
+pub(super) fn load(path: &Path, like: impl Fn(Format) -> Format, spares: &Spares) -> Result<Lent> {
     let file = ExrFile::read(path)?;
     let ((part, places), window) = (find_picture(path, &file.headers)?, file.display_window());
-    let values = planes(&file, &places.iter().map(|place| (part, *place)).collect::<Vec<_>>(), window);
-    let frame = Frame::packed(window.size.0, window.size.1, format(places.len()), bytemuck::cast_slice(&values));
-    Ok(frame.reading(path)?.to_buf())
+    let mut frame = spares.lend(window.size.into(), like(format(places.len())))?;
+    for (place, plane) in places.into_iter().zip(frame.bytes_mut().as_chunks_mut().0.chunks_mut(window.size.area())) {
+        file.get((part, place), window, plane);
+    }
+    Ok(frame)
 }
 
-/// Writes packed float RGB or RGBA.
+/// Writes a frame in a [`format`].
 pub(super) fn save(path: &Path, frame: &Frame) -> exr::error::UnitResult {
-    let has_alpha = frame.format().alpha != Alpha::None;
-    let value = |at: Vec2<usize>, channel| {
-        f32::from_ne_bytes(frame.row(0, at.1).as_chunks().0[at.0 * (3 + usize::from(has_alpha)) + channel])
-    };
-    let (size, encoding) = (frame.size(), Encoding::SMALL_LOSSLESS);
-    if has_alpha {
-        let channels = SpecificChannels::rgba(|at| (value(at, 0), value(at, 1), value(at, 2), value(at, 3)));
-        Image::from_encoded_channels(size, encoding, channels).write().to_file(path)
-    } else {
-        let channels = SpecificChannels::rgb(|at| (value(at, 0), value(at, 1), value(at, 2)));
-        Image::from_encoded_channels(size, encoding, channels).write().to_file(path)
+    // A file's channels are in alphabetical order.
+    let planes =
+        [("A", 3), ("B", 2), ("G", 1), ("R", 0)].into_iter().filter(|(_, plane)| *plane < frame.format().planes());
+    let channels = planes.clone().map(|(name, _)| ChannelDescription::named(name, SampleType::F32));
+    let mut part = Part::new("picture".into(), frame.size(), channels.collect());
+    (part.own_attributes.layer_name, part.compression) = (None, Compression::ZIP16);
+    let (window, mut file) = (part.data_window(), ExrFile::blank(part));
+    for (channel, (_, plane)) in planes.enumerate() {
+        file.set((0, channel), window, |y| frame.row(plane, y));
     }
+    file.write(path)
 }

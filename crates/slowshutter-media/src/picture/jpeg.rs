@@ -1,0 +1,62 @@
+//! Writes JPEG on all threads. A restart marker makes a decoder begin afresh, so strips can be coded apart.
+
+use std::io::Write;
+
+use jpeg_encoder::{ColorType, Encoder, EncodingError, SamplingFactor};
+use rayon::prelude::*;
+use slowshutter::{Frame, Layout};
+
+const QUALITY: u8 = 95;
+/// Rows in a strip. Its blocks of 8 by 8 pixels are counted in 16 bits.
+const STRIP_ROWS: usize = 64;
+
+const START_OF_FRAME: u8 = 0xc0;
+const FIRST_RESTART: u8 = 0xd0;
+pub(super) const END: [u8; 2] = [0xff, 0xd9];
+
+/// The marker of each segment before the coded pixels, and where it starts and ends.
+pub(super) fn segments(bytes: &[u8]) -> impl Iterator<Item = (u8, usize, usize)> {
+    let at = |start: usize| match *bytes.get(start..start + 4)? {
+        [0xff, marker @ (0xc0..=0xcf | 0xda..=0xfe), high, low] => {
+            Some((marker, start, start + 2 + usize::from(u16::from_be_bytes([high, low]))))
+        }
+        _ => None,
+    };
+    std::iter::successors(at(2), move |(.., end)| at(*end))
+}
+
+/// Takes packed 8-bit grey or RGB.
+pub(super) fn save(
+    file: &mut impl Write,
+    frame: &Frame,
+    icc: Option<&[u8]>,
+    exif: Option<&[u8]>,
+) -> Result<(), EncodingError> {
+    let ((width, height), pixels) = (frame.size(), super::packed(frame));
+    let colour = if frame.format().layout == Layout::Grey { ColorType::Luma } else { ColorType::Rgb };
+    let row = pixels.len() / height;
+    let strips = pixels.par_chunks(row * STRIP_ROWS).enumerate().map(|(n, pixels)| {
+        let mut bytes = Vec::new();
+        let mut encoder = Encoder::new(&mut bytes, QUALITY);
+        encoder.set_sampling_factor(SamplingFactor::F_1_1);
+        encoder.set_restart_interval((width.div_ceil(8) * STRIP_ROWS / 8) as u16);
+        if n == 0 {
+            exif.map_or(Ok(()), |exif| encoder.add_exif_metadata(exif))?;
+            icc.map_or(Ok(()), |icc| encoder.add_icc_profile(icc))?;
+        }
+        encoder.encode(pixels, width as u16, (pixels.len() / row) as u16, colour)?;
+        Ok(bytes)
+    });
+    for (n, mut bytes) in strips.collect::<Result<Vec<_>, EncodingError>>()?.into_iter().enumerate() {
+        let mut start = 0;
+        if n == 0 {
+            let (_, at, _) = segments(&bytes).find(|own| own.0 == START_OF_FRAME).expect("a JPEG has a frame");
+            bytes[at + 5..at + 7].copy_from_slice(&(height as u16).to_be_bytes());
+        } else {
+            (.., start) = segments(&bytes).last().expect("a JPEG has a scan");
+            file.write_all(&[0xff, FIRST_RESTART + ((n - 1) % 8) as u8])?;
+        }
+        file.write_all(&bytes[start..bytes.len() - END.len()])?;
+    }
+    Ok(file.write_all(&END)?)
+}
