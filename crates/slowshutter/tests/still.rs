@@ -47,7 +47,7 @@ proptest! {
     #![proptest_config(ProptestConfig { cases: 24, rng_seed: prop::test_runner::RngSeed::Fixed(1), ..Default::default() })]
 
     #[test]
-    fn blends_are_the_weighted_mean_the_most_and_the_middle(width in 1..70usize, count in 0..10i32, seed in 0..99) {
+    fn blends_are_the_weighted_mean_the_most_and_the_middle(width in 1..70usize, count in 0..30i32, seed in 0..99) {
         let (size, count) = ((width, 3), 2 * count + 1);
         let light = |frame: i32, pixel: usize| (random(seed + 100 * frame, pixel as i32) * 900.0).floor() / 8.0 - 2.0;
         for blend in [StillBlend::Mean, StillBlend::Lighten, StillBlend::Median] {
@@ -167,6 +167,15 @@ fn noisy_stars_draw_unbroken_arcs_over_ground_that_stays_sharp() {
         assert!(path.iter().any(|[x, y]| (x - (n % SIZE.0) as f32).hypot(y - (n / SIZE.0) as f32) < 4.0), "pixel {n}");
     }
     assert_eq!(survey.blend(), StillBlend::Lighten);
+    // One thread takes the frames in other batches than five do.
+    for threads in [1, 5] {
+        let joined = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
+            let mut stack = new().with_lights_joined();
+            (0..8).for_each(|n| stack.add(sky(n), View::FIRST, 1.0).unwrap());
+            develop(&mut stack, SIZE)
+        });
+        assert!(joined == lines, "{threads} threads");
+    }
 }
 
 #[test]
@@ -195,4 +204,21 @@ fn views_come_at_once_when_the_still_corners_are_known() {
     assert!(
         views.iter().enumerate().all(|(n, view)| (view.unwrap().at([48.0, 32.0])[0] - 48.0 - shift(n)).abs() < 0.1)
     );
+}
+
+#[test]
+fn a_lens_shifts_every_pixel_of_a_large_odd_frame_and_repeats_its_edges_on_every_instruction_set() {
+    let (size @ (width, height), mut lens) = ((1101, 131), Lens::default());
+    let frame = draw(size, |x, y| random(x as i32, y as i32));
+    for name in simd::available() {
+        simd::choose(name);
+        for [dx, dy] in [[0, 0], [37, -5], [-600, 70], [2000, -2000]] {
+            let mut moved = FrameBuf::zeroed(width, height, GREY).unwrap();
+            lens.apply(&frame.view(), &View::shifted(dx.into(), dy.into()), None, &mut moved.view_mut()).unwrap();
+            let expected = draw(size, |x, y| {
+                random((x as i32 + dx).clamp(0, width as i32 - 1), (y as i32 + dy).clamp(0, height as i32 - 1))
+            });
+            assert!(moved == *expected, "{name}: {dx}, {dy}");
+        }
+    }
 }

@@ -162,3 +162,17 @@ fn a_window_that_was_cropped_to_an_object_grows_and_a_region_does_not() {
         assert!(!grows || (row(&bench, "out.exr", "A.Combined.R").iter().sum::<f64>() - 64.0).abs() < 1.0);
     }
 }
+
+#[test]
+fn a_cropped_picture_shows_nothing_of_an_earlier_one() {
+    let bench = Bench::new();
+    let white = || part("", Compression::ZIP16, &[("", "RGB", 1.0, 1.0)]);
+    for number in 1..=40 {
+        let mut own = white();
+        own.attributes.layer_position = if number > 30 { Vec2(32, 8) } else { Vec2(0, 0) };
+        save(&bench, &format!("{number}.exr"), IntegerBounds::from_dimensions(SIZE), vec![own]);
+    }
+    bench.run("blur %d.exr -o out%d.png --shutter 0 --threads 1");
+    let last = image::open(bench.path("out40.png")).unwrap().into_luma8();
+    assert!(last.enumerate_pixels().all(|(x, y, code)| code.0 == [if x >= 32 && y >= 8 { 255 } else { 0 }]));
+}

@@ -80,3 +80,18 @@ fn ranges_of_one_clip_fill_one_folder() {
     bench.run("trail in.mp4 -o out%d.png --end 0.1");
     assert_eq!(bench.names("out"), (1..=6).map(|n| format!("out{n}.png")).collect::<Vec<_>>());
 }
+
+#[test]
+fn a_jpeg_of_many_strips_is_one_picture_to_both_decoders() {
+    let bench = Bench::new();
+    let colour = image::RgbImage::from_fn(43, 651, |x, y| [5 * x as u8, (y / 3) as u8, 200 - (y / 4) as u8].into());
+    let colour = image::DynamicImage::from(colour);
+    for (picture, format) in [(colour.grayscale(), "gray"), (colour, "rgb24")] {
+        picture.save(bench.path("in.png")).unwrap();
+        bench.run("blur in.png -o out.jpg --shutter 0 --overwrite");
+        for found in [image::open(bench.path("out.jpg")).unwrap().into_bytes(), bench.pixels("out.jpg", format)] {
+            assert_eq!(found.len(), picture.as_bytes().len());
+            assert!(found.iter().zip(picture.as_bytes()).all(|(a, b)| a.abs_diff(*b) <= 6), "{format}");
+        }
+    }
+}

@@ -94,7 +94,13 @@ impl Sequence {
 
     pub fn new(path: PathBuf, numbers: Vec<i64>, files: Vec<PathBuf>, job: &Job) -> Result<Self> {
         let first = picture::inspect(&files[0])?;
-        let formats: Vec<_> = files.par_iter().map(|file| first.check_same_size(&files[0], file)).collect();
+        let formats: Vec<_> = files
+            .par_iter()
+            .map(|file| {
+                let own = picture::inspect(file)?;
+                picture::check_same_size((file, own.size), (&files[0], first.size)).map(|()| own.format)
+            })
+            .collect();
         let mut format =
             formats.into_iter().try_fold(first.format, |widest, format| Ok::<_, Error>(wider(widest, format?)))?;
         format.transfer = job.transfer.unwrap_or(format.transfer);

@@ -125,15 +125,13 @@ pub(crate) fn inspect(path: &Path) -> Result<Header> {
     Ok(header)
 }
 
-impl Header {
-    /// The format of `other`, which must be as large as this picture, `own`.
-    pub fn check_same_size(&self, own: &Path, other: &Path) -> Result<Format> {
-        let (Header { size: (width, height), format, .. }, (own_width, own_height)) = (inspect(other)?, self.size);
-        if (width, height) == self.size {
-            return Ok(format);
-        }
-        Err(Error::reading(other, format!("it is {width}x{height}, but {} is {own_width}x{own_height}", own.display())))
+/// Checks that one picture is as large as the `first`. Each comes with its size.
+pub(crate) fn check_same_size((path, size): (&Path, (usize, usize)), first: (&Path, (usize, usize))) -> Result<()> {
+    if size == first.1 {
+        return Ok(());
     }
+    let [own, other] = [size, first.1].map(|(width, height)| format!("{width}x{height}"));
+    Err(Error::reading(path, format!("it is {own}, but {} is {other}", first.0.display())))
 }
 
 fn load_as_stored(path: &Path, like: impl Fn(Format) -> Format, spares: &Spares) -> Result<Lent> {

@@ -78,14 +78,8 @@ impl Shot {
         };
         let open = |other: &Path| {
             let file = ExrFile::read(other)?;
-            let (size, own) = (file.display_window().size, display.size);
-            if size == own {
-                return Ok(Arc::new(file));
-            }
-            Err(Error::reading(
-                other,
-                format!("it is {}x{}, but {} is {}x{}", size.0, size.1, path.display(), own.0, own.1),
-            ))
+            picture::check_same_size((other, file.display_window().size.into()), (path, display.size.into()))?;
+            Ok::<_, Error>(Arc::new(file))
         };
         let no_passes = || Error::reading(path, "only EXR files hold passes").hint("name their file with --vectors");
         let vectors = files.vectors.as_deref().map(open).transpose()?.or(own.clone()).ok_or_else(no_passes)?;

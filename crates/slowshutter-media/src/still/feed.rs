@@ -31,8 +31,9 @@ pub(super) struct Feed {
 pub(super) fn dark_frame(paths: &[PathBuf], clip: &Clip, observer: &dyn Observer) -> Result<(FrameBuf, Vec<PathBuf>)> {
     let (files, format) =
         (photos::list(paths, observer)?, Format { alpha: Alpha::None, ..super::photo::deep(clip.format) });
-    let own = picture::Header { size: clip.size, format, icc: None };
-    files.iter().try_for_each(|file| own.check_same_size(&clip.path, file).map(drop))?;
+    for file in &files {
+        picture::check_same_size((file, picture::inspect(file)?.size), (&clip.path, clip.size))?;
+    }
     let mut stack = Stack::new(clip.size, format, StillBlend::Mean, Light::Linear)?;
     let spares = Spares::default();
     for file in &files {

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::View;
-use super::patch::Found;
+use super::corner::Found;
 
 /// A view that fewer corners agree with is chance.
 const FEWEST: usize = 6;

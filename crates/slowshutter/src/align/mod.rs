@@ -1,6 +1,8 @@
 //! Where the camera pointed in each frame, or where a subject went.
 
 mod consensus;
+mod corner;
+mod levels;
 mod patch;
 mod view;
 
@@ -9,7 +11,8 @@ use std::collections::VecDeque;
 use rayon::prelude::*;
 
 use self::consensus::Jury;
-use self::patch::{Corner, Found, Levels, coarse_shift};
+use self::corner::{Corner, Found};
+use self::levels::{Levels, coarse_shift};
 pub use self::view::View;
 use crate::{Error, Frame, Point, Subject};
 

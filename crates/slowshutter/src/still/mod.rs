@@ -196,23 +196,35 @@ impl Stack {
                     let values = codec.room(tile, room);
                     codec.read(&frame.as_frame(), tile, values, spare);
                     cover(view, size, tile, *weight, shares);
-                    let pairs = sum.chunks_mut(shares.len()).zip(values.chunks_mut(shares.len()));
-                    if let Some(totals) = &mut totals {
-                        let (totals, keeps) = (&mut totals[codec.place(1, width, top, tile)], &mut *shares);
-                        vectorized!(simd => {
-                            update!(simd, total in totals, share in keeps => total + share);
-                            update!(simd, share in keeps, total in totals => (total - share) / total.max(1e-30));
-                        });
-                        pairs.for_each(|(sum, values)| Rule::Mean.apply(sum, values, Keep::Each(shares), codec.is_float(), false));
-                    } else {
-                        vectorized!(simd => for (sum, values) in pairs {
-                            update!(simd, sum in sum, value in values, gain in shares => value.is_finite().select(sum.max(value * gain), sum));
-                        });
+                    match &mut totals {
+                        Some(totals) => {
+                            average(&codec, sum, values, shares, &mut totals[codec.place(1, width, top, tile)])
+                        }
+                        None => lighten(sum, values, shares),
                     }
                 }
             }
         });
     }
+}
+
+/// Adds a tile to a mean. Each pixel has its own weight, which is used up, and its own total so far.
+fn average(codec: &Codec, mean: &mut [f32], values: &mut [f32], weights: &mut [f32], totals: &mut [f32]) {
+    let keeps = &mut *weights;
+    vectorized!(simd => {
+        update!(simd, total in totals, weight in keeps => total + weight);
+        update!(simd, weight in keeps, total in totals => (total - weight) / total.max(1e-30));
+    });
+    for (mean, values) in mean.chunks_mut(weights.len()).zip(values.chunks_mut(weights.len())) {
+        Rule::Mean.apply(mean, values, Keep::Each(weights), codec.is_float(), false);
+    }
+}
+
+/// Raises the `most` light so far to a tile's, times each pixel's gain.
+fn lighten(most: &mut [f32], values: &[f32], gains: &[f32]) {
+    vectorized!(simd => for (most, values) in most.chunks_mut(gains.len()).zip(values.chunks(gains.len())) {
+        update!(simd, most in most, value in values, gain in gains => value.is_finite().select(most.max(value * gain), most));
+    });
 }
 
 /// Writes new memory on all threads, even with the zeros that it holds. A page that is read first is mapped twice, and

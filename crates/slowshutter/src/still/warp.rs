@@ -50,8 +50,7 @@ impl Course {
         Self([d, e * y + f, g, h * y + i])
     }
 
-    /// The pixels, of `count`, that a cubic needs for these columns of some courses, less the one before and the two
-    /// after.
+    /// The pixels, of `count`, between which two courses run in these columns.
     fn reach(courses: [Self; 2], columns: &Range<usize>, count: usize) -> Range<usize> {
         let (mut least, mut most) = (count - 1, 0);
         for Self([a, b, c, d]) in courses {
@@ -221,6 +220,9 @@ fn read_pair(
 
 /// Sets each pixel of a tile to `weight` if a frame of this size and view saw it, else to 0.
 pub(super) fn cover(view: &View, (width, height): (usize, usize), tile: Tile, weight: f32, shares: &mut [f32]) {
+    if *view == View::FIRST {
+        return shares.fill(weight);
+    }
     for (y, row) in (tile.y..).zip(shares.chunks_mut(tile.pitch)) {
         let [u, v, scale] = view.0.map(|[a, b, c]| [a, a * tile.x as f64 + b * y as f64 + c]);
         let (mut from, mut to) = (0f64, tile.pitch as f64);

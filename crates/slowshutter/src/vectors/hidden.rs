@@ -81,7 +81,6 @@ impl Outlines {
 
     /// Nothing lands on a place because each surface's path, followed back from it, ends on the other surface. So
     /// following paths back in turn meets both, and the farther one is what shows.
-    #[inline(never)]
     pub fn fill(&self, paths: &Planes, place @ [x, y]: [usize; 2], t: f32, guesses: &mut Guesses) -> Filling {
         let back = |path: &Path| origin(paths, place, path, t);
         let mut from = [x, y];
