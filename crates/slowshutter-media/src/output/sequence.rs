@@ -132,10 +132,7 @@ impl<'a> Sequence<'a> {
 
 impl Sink for Sequence<'_> {
     fn picture(&mut self, frame: &Frame, shown: Span) -> Result<()> {
-        let adapted = self.adapter.adapt(frame)?;
-        let mut frame = self.spares.lend(adapted.size(), adapted.format())?;
-        frame.view_mut().copy_from(&adapted)?;
-        let frame = Arc::new(frame);
+        let frame = Arc::new(self.spares.copy(&self.adapter.adapt(frame)?)?);
         for file in self.names.take(shown)? {
             if self.saving.is_full() {
                 self.saving.finish_one().transpose()?;

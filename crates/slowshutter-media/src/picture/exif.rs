@@ -1,12 +1,11 @@
 //! A photograph's EXIF: when it was taken, and what of it a picture made from it can carry.
 
 use std::fs::File;
-use std::io::{BufReader, Cursor, Seek, Write};
+use std::io::{BufReader, Cursor};
 use std::path::Path;
 
 use exif::experimental::Writer;
 use exif::{Context, Field, In, Tag, Value};
-use slowshutter::{Alpha, Depth, Frame, Layout};
 
 /// The fields that say how, when, where and by whom a photograph was taken.
 #[derive(Clone, Default)]
@@ -49,8 +48,8 @@ impl Exif {
         )
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+    pub(super) fn has(&self, tag: Tag) -> bool {
+        self.0.iter().any(|field| field.tag == tag)
     }
 
     /// When it was taken and the digits of the second's fraction, which sort as text.
@@ -63,7 +62,7 @@ impl Exif {
         Some((time, text(Tag::SubSecTimeOriginal).unwrap_or_default()))
     }
 
-    fn writer(&self) -> Writer<'_> {
+    pub(super) fn writer(&self) -> Writer<'_> {
         let mut writer = Writer::new();
         self.0.iter().for_each(|field| writer.push_field(field));
         writer
@@ -74,42 +73,10 @@ impl Exif {
         let (mut writer, mut bytes, upright) = (self.writer(), Cursor::new(Vec::new()), short(Tag::Orientation, &[1]));
         writer.push_field(&upright);
         writer.write(&mut bytes, true).ok()?;
-        Some(bytes.into_inner()).filter(|bytes| !self.is_empty() && bytes.len() < 65_000)
-    }
-
-    /// Writes a TIFF of packed integers. Its fields and EXIF's share one directory, so the `image` crate cannot.
-    pub fn write_tiff(
-        &self,
-        file: &mut (impl Write + Seek),
-        frame: &Frame,
-        icc: Option<&[u8]>,
-    ) -> Result<(), exif::Error> {
-        let (format, (width, height)) = (frame.format(), frame.size());
-        let (is_grey, has_alpha) = (format.layout == Layout::Grey, format.alpha != Alpha::None);
-        let channels = if is_grey { 1 } else { 3 } + u16::from(has_alpha);
-        let mut fields = vec![
-            short(Tag::ImageWidth, &[width as u16]),
-            short(Tag::ImageLength, &[height as u16]),
-            short(Tag::BitsPerSample, &vec![if format.depth == Depth::Bits(8) { 8 } else { 16 }; channels.into()]),
-            short(Tag::Compression, &[1]),
-            short(Tag::PhotometricInterpretation, &[if is_grey { 1 } else { 2 }]),
-            short(Tag::SamplesPerPixel, &[channels]),
-            short(Tag::RowsPerStrip, &[1]),
-        ];
-        let (extra_samples, profile) = (Tag(Context::Tiff, 338), Tag(Context::Tiff, 34675));
-        fields.extend(has_alpha.then(|| short(extra_samples, &[2])));
-        fields.extend(icc.map(|icc| Field {
-            tag: profile,
-            ifd_num: In::PRIMARY,
-            value: Value::Undefined(icc.to_vec(), 0),
-        }));
-        let (mut writer, rows) = (self.writer(), (0..height).map(|y| frame.row(0, y)).collect::<Vec<_>>());
-        fields.iter().for_each(|field| writer.push_field(field));
-        writer.set_strips(&rows, In::PRIMARY);
-        writer.write(file, cfg!(target_endian = "little"))
+        Some(bytes.into_inner()).filter(|bytes| !self.0.is_empty() && bytes.len() < 65_000)
     }
 }
 
-fn short(tag: Tag, values: &[u16]) -> Field {
+pub(super) fn short(tag: Tag, values: &[u16]) -> Field {
     Field { tag, ifd_num: In::PRIMARY, value: Value::Short(values.to_vec()) }
 }

@@ -32,19 +32,19 @@ pub(super) fn save(
     icc: Option<&[u8]>,
     exif: Option<&[u8]>,
 ) -> Result<(), EncodingError> {
-    let ((width, height), pixels) = (frame.size(), super::packed(frame));
+    let (width, height) = frame.size();
     let colour = if frame.format().layout == Layout::Grey { ColorType::Luma } else { ColorType::Rgb };
-    let row = pixels.len() / height;
-    let strips = pixels.par_chunks(row * STRIP_ROWS).enumerate().map(|(n, pixels)| {
+    let strips = (0..height).into_par_iter().step_by(STRIP_ROWS).map(|top| {
+        let rows: Vec<_> = (top..height.min(top + STRIP_ROWS)).map(|y| frame.row(0, y)).collect();
         let mut bytes = Vec::new();
         let mut encoder = Encoder::new(&mut bytes, QUALITY);
         encoder.set_sampling_factor(SamplingFactor::F_1_1);
         encoder.set_restart_interval((width.div_ceil(8) * STRIP_ROWS / 8) as u16);
-        if n == 0 {
+        if top == 0 {
             exif.map_or(Ok(()), |exif| encoder.add_exif_metadata(exif))?;
             icc.map_or(Ok(()), |icc| encoder.add_icc_profile(icc))?;
         }
-        encoder.encode(pixels, width as u16, (pixels.len() / row) as u16, colour)?;
+        encoder.encode(&rows.concat(), width as u16, rows.len() as u16, colour)?;
         Ok(bytes)
     });
     for (n, mut bytes) in strips.collect::<Result<Vec<_>, EncodingError>>()?.into_iter().enumerate() {

@@ -3,11 +3,12 @@
 pub(crate) mod exif;
 mod jpeg;
 pub(crate) mod openexr;
+mod png;
 mod raster;
 mod spares;
+mod tiff;
 mod upright;
 
-use std::borrow::Cow;
 use std::fs::File;
 use std::io::{BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::Path;
@@ -77,19 +78,10 @@ impl Kind {
         let mut file = BufWriter::with_capacity(1 << 18, File::create(path)?);
         match self {
             Self::Jpeg => jpeg::save(&mut file, frame, icc, exif.to_bytes().as_deref())?,
-            Self::Tiff if !exif.is_empty() => exif.write_tiff(&mut file, frame, icc)?,
-            _ => raster::save(self, &mut file, frame, icc, exif.to_bytes())?,
+            Self::Tiff => tiff::save(&mut file, frame, icc, exif)?,
+            _ => png::save(&mut file, frame, icc, exif.to_bytes().as_deref())?,
         }
         Ok(file.flush()?)
-    }
-}
-
-/// The rows of a frame's first plane, without padding.
-fn packed<'a>(frame: &'a Frame) -> Cow<'a, [u8]> {
-    let length = frame.height() * frame.row(0, 0).len();
-    match frame.planes().next() {
-        Some((bytes, stride)) if stride * frame.height() == length => Cow::Borrowed(&bytes[..length]),
-        _ => (0..frame.height()).map(|y| frame.row(0, y)).collect::<Vec<_>>().concat().into(),
     }
 }
 

@@ -1,14 +1,12 @@
-//! PNG, JPEG, TIFF and their kin, through the `image` crate.
+//! Reads PNG, JPEG, TIFF and their kin, through the `image` crate.
 
-use std::io::{Seek, Write};
 use std::path::Path;
 
-use image::codecs::{png::PngEncoder, tiff::TiffEncoder};
-use image::{ColorType, ImageDecoder, ImageEncoder, ImageReader, ImageResult};
-use slowshutter::{Format, Frame};
+use image::{ImageDecoder, ImageReader, ImageResult};
+use slowshutter::Format;
 
 use super::upright::Turn;
-use super::{Header, Kind, Lent, Spares};
+use super::{Header, Lent, Spares};
 use crate::Result;
 use crate::error::Context;
 
@@ -45,29 +43,4 @@ pub(super) fn load(path: &Path, like: impl Fn(Format) -> Format, spares: &Spares
     let mut upright = spares.lend(turn.size(size), format)?;
     turn.apply(size, stored.bytes_mut(), upright.bytes_mut());
     Ok(upright)
-}
-
-/// Writes a TIFF, or else a PNG.
-pub(super) fn save(
-    kind: Kind,
-    file: &mut (impl Write + Seek),
-    frame: &Frame,
-    icc: Option<&[u8]>,
-    exif: Option<Vec<u8>>,
-) -> ImageResult<()> {
-    if kind == Kind::Tiff {
-        encode(TiffEncoder::new(file), frame, icc, exif)
-    } else {
-        encode(PngEncoder::new(file), frame, icc, exif)
-    }
-}
-
-fn encode(mut encoder: impl ImageEncoder, frame: &Frame, icc: Option<&[u8]>, exif: Option<Vec<u8>>) -> ImageResult<()> {
-    use ColorType::*;
-    let like = |colour: &ColorType| Format { transfer: frame.format().transfer, ..(*colour).into() } == frame.format();
-    let colour =
-        [L8, La8, Rgb8, Rgba8, L16, La16, Rgb16, Rgba16].into_iter().find(like).expect("the kind chose the format");
-    icc.map(|icc| encoder.set_icc_profile(icc.to_vec())).transpose().map_err(image::ImageError::Unsupported)?;
-    exif.map(|exif| encoder.set_exif_metadata(exif)).transpose().map_err(image::ImageError::Unsupported)?;
-    encoder.write_image(&super::packed(frame), frame.width() as u32, frame.height() as u32, colour.into())
 }

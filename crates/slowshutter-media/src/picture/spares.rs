@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Mutex, Weak};
 
+use rayon::prelude::*;
 use slowshutter::{AsFrame, Format, Frame, FrameMut};
 
 use crate::Result;
@@ -30,6 +31,18 @@ impl Spares {
         let bytes = spare.unwrap_or_else(|| vec![0; length]);
         Frame::packed(size.0, size.1, format, &bytes)?;
         Ok(Lent { bytes, size, format, shelf: Arc::downgrade(&self.0) })
+    }
+
+    /// Copies a frame on all threads.
+    pub fn copy(&self, frame: &Frame) -> Result<Lent> {
+        let mut copy = self.lend(frame.size(), frame.format())?;
+        let mut rest = copy.bytes_mut();
+        for plane in 0..frame.format().planes() {
+            let (length, count) = frame.format().plane_size(plane, frame.width(), frame.height());
+            let rows = rest.split_off_mut(..length * count).unwrap_or_default().par_chunks_mut(length);
+            rows.enumerate().with_min_len(64).for_each(|(y, row)| row.copy_from_slice(frame.row(plane, y)));
+        }
+        Ok(copy)
     }
 }
 
