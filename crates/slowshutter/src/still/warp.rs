@@ -15,14 +15,15 @@ pub(super) const BLOCK: (usize, usize) = (512, 64);
 /// Floats on either side of a source row, so that a vector may be loaded around any of its pixels.
 const SIDE: usize = 2 * LANES;
 
+type ReadTile<'a> = dyn Fn(Tile, &mut [f32], &mut [Scratch; 2]) + Sync + 'a;
+
 /// The frame that is moved.
 pub(super) struct Source<'a> {
     pub size: (usize, usize),
     pub channels: usize,
     /// Light is kept from falling below the nearest pixels, which would draw a black ring around a lamp.
     pub is_light: bool,
-    /// Reads a tile.
-    pub read: &'a (dyn Fn(Tile, &mut [f32], &mut [Scratch; 2]) + Sync),
+    pub read: &'a ReadTile<'a>,
 }
 
 /// One thread's room.
