@@ -173,6 +173,13 @@ fn repeated_frames_blur_evenly() {
 }
 
 #[test]
+fn a_change_of_colour_alone_is_not_a_repeat() {
+    let tinted = |cr: f64| frame(SIZE, Format::video(Chroma::Quarter, 8), |plane, _, _| [120.0, 128.0, cr][plane]);
+    let clip = [128.0, 128.0, 170.0, 170.0, 128.0].map(tinted);
+    assert_eq!(run_blur(Blur::new(BlurSettings { motion: Motion::Auto, ..flow(None, "180") }), &clip, "60"), clip);
+}
+
+#[test]
 fn nothing_is_rebuilt_across_a_pause() {
     let clip: Vec<_> = (0..14)
         .map(|n| {
@@ -298,7 +305,7 @@ fn odd_clips_give_a_sane_picture() {
 
 #[test]
 fn any_number_of_threads_gives_the_same_bytes() {
-    let clip = (|x: f64, y: f64, t: f64| if y < 60.0 { pan(x, y, t) } else { texture(x + 7.0 * t, y, 2) }).clip(4);
+    let clip = (|x: f64, y: f64, t: f64| if y < 60.0 { pan(x, y, t) } else { texture(x + 7.0 * t, y, 2) }).clip(14);
     let on = |threads| {
         rayon::ThreadPoolBuilder::new()
             .num_threads(threads)

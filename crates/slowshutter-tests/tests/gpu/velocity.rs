@@ -78,7 +78,7 @@ impl<'a> Shot<'a> {
 #[test]
 fn a_moving_bar_blurs_across_its_outline_into_the_exact_ramp() {
     for gpu in Gpu::each() {
-        for (quality, speed) in [(Quality::Fast, 6.0), (Quality::Default, -14.0), (Quality::High, 40.0)] {
+        for (quality, speed) in [(Quality::Fast, 9.0), (Quality::Default, -15.0), (Quality::High, 40.0)] {
             let mut shot = Shot::new(&gpu, bar(speed));
             shot.blur.settings.quality = quality;
             assert_near(&shot.take(), &bar_streak(speed.abs()), 2e-3);
@@ -193,6 +193,20 @@ fn neither_speed_nor_a_slow_frame_smears_the_screen() {
     // 8 pixels in a usual frame.
     let mut shot = Shot::new(&gpu, bar(80.0));
     assert_near(&shot.after(FRAME * 10).unwrap(), &bar_streak(10.0), 2e-3);
+}
+
+#[test]
+fn a_streak_stops_at_4095_pixels() {
+    let (gpu, size) = (Gpu::webgpu(), [1, 8000]);
+    let upload =
+        |value: fn(u32) -> f32| gpu.upload(&Picture::from_fn(size, |_, y| [0.0, value(y), 0.0, 1.0]), Rgba16Float);
+    let (edge, down, target) = (upload(|y| f32::from(y >= 4000)), upload(|_| 1.0), gpu.texture(size, Rgba16Float));
+    let motion = Motion::new(&down, DepthKind::Reversed).with_velocity(Velocity::new(&down));
+    let (shutter, max_length) = ("360".parse().unwrap(), StreakLength::new(1.0).unwrap());
+    let mut blur = VelocityBlur::new(&gpu.context, VelocitySettings { shutter, max_length, ..Default::default() });
+    gpu.run(|encoder| (0..2).for_each(|_| blur.record(encoder, &edge, &motion, &target, FRAME).unwrap()));
+    let ramp = Picture::from_fn(size, |_, y| [0.0, ((y as f32 - 4000.0) / 4095.0 + 0.5).clamp(0.0, 1.0), 0.0, 1.0]);
+    assert_near(&gpu.download(&target), &ramp, 1.0 / 14.0);
 }
 
 #[test]

@@ -4,10 +4,12 @@
 
 mod bridge;
 mod canvas;
+mod census;
 mod overlay;
 mod pair;
 mod paths;
 mod render;
+mod repeats;
 mod shots;
 mod streaks;
 mod traffic;

@@ -18,8 +18,8 @@ use self::warp::cover;
 use crate::kernel::lanes::*;
 use crate::kernel::mix::{Keep, Rule};
 use crate::kernel::{BAND_ROWS, Codec, Floats, Need, Scratch, Tile, for_each_band};
-use crate::sharp::Softness;
 use crate::simd::vectorized;
+use crate::softness::Softness;
 use crate::{Alpha, AsFrame, Error, Format, Frame, FrameMut, Light, RunningMean, SharpZone, StillBlend, View};
 
 /// The most memory that frames take while they wait to be summed.
