@@ -4,6 +4,8 @@ mod hidden;
 mod passes;
 mod patch;
 mod paths;
+mod planes;
+mod sampling;
 
 use rayon::prelude::*;
 
@@ -11,8 +13,8 @@ use self::hidden::Outlines;
 pub use self::passes::{Channel, Vectors};
 use self::patch::{AREA, HEIGHT, Patch, Scene, WIDTH};
 use self::paths::Block;
+use self::planes::Planes;
 use crate::kernel::{Codec, Floats, Need, Scratch, Tile, for_each_band};
-use crate::planes::Planes;
 use crate::softness::Softness;
 use crate::{Error, Format, Frame, FrameMut, Light, Quality, RunningMean, SharpZone, Sweep};
 
@@ -38,7 +40,6 @@ pub struct VectorBlur {
     quality: Quality,
     light: Light,
     softness: Softness,
-    mixed_paths: Planes,
     paths: Planes,
     passes: Vec<Planes>,
     crispness: Planes,
@@ -87,8 +88,8 @@ impl VectorBlur {
             self.passes[n].read(&codec, pass);
         }
         self.crispness.find_crispness(&self.passes[0], first.format().colours());
-        paths::read(&mut self.mixed_paths, vectors);
-        paths::unmix(&mut self.paths, &self.mixed_paths);
+        paths::read(&mut self.paths, vectors);
+        paths::unmix(&mut self.paths);
         let keep = self.weights.add(sweep.light()).expect("a sweep's light is from 0 to 1");
         self.draw(sweep, keep as f32);
         Ok(())
@@ -146,7 +147,9 @@ impl VectorBlur {
         let all: Vec<_> = all.enumerate().map(|(place, (pass, channel))| (pass, channel, place)).collect();
         let varies = |&(pass, channel, _): &(usize, usize, usize)| {
             let first = passes[pass].get(channel, 0, 0);
-            (0..height).any(|y| passes[pass].row(channel, y).iter().fold(false, |any, value| any | (*value != first)))
+            (0..height)
+                .into_par_iter()
+                .any(|y| passes[pass].row(channel, y).iter().fold(false, |any, value| any | (*value != first)))
         };
         let varying: Vec<_> = all.iter().copied().filter(varies).collect();
         let offsets = sweep.offsets().map(|offset| offset as f32);
