@@ -19,7 +19,7 @@ pub fn run(
     work: impl Fn(&Job, &Terminal) -> Result<(), Error>,
 ) -> ExitCode {
     if let Some(threads) = jobs.first().and_then(|job| job.threads) {
-        // Where the threads cannot be had, the job says so itself.
+        // A job has its own pool, and its readers and writers use this one. If it cannot be had, the job says so.
         let _ = rayon::ThreadPoolBuilder::new().num_threads(threads.get()).build_global();
     }
     // A job that writes to a pipe has nothing to clear up, and may be waiting on that pipe.

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use slowshutter_media::{Error, ErrorKind, SUFFIXES, can_write, drop_results, is_picture, is_pipe};
+use slowshutter_media::{Error, ErrorKind, can_write, drop_results, is_picture, is_pipe, results};
 
 /// How a command names its output after its input.
 #[derive(Clone, Copy)]
@@ -15,10 +15,10 @@ pub struct Naming {
     container: Option<&'static str>,
 }
 
-pub const TRAIL: Naming = Naming { suffix: SUFFIXES[0], extension: None, container: None };
-pub const BLUR: Naming = Naming { suffix: SUFFIXES[1], extension: None, container: None };
-pub const STILL: Naming = Naming { suffix: SUFFIXES[2], extension: Some("jpg"), container: None };
-pub const PREVIEW: Naming = Naming { suffix: SUFFIXES[3], extension: Some("png"), container: None };
+pub const TRAIL: Naming = Naming { suffix: results::TRAIL, extension: None, container: None };
+pub const BLUR: Naming = Naming { suffix: results::BLUR, extension: None, container: None };
+pub const STILL: Naming = Naming { suffix: results::STILL, extension: Some("jpg"), container: None };
+pub const PREVIEW: Naming = Naming { suffix: results::PREVIEW, extension: Some("png"), container: None };
 
 /// What counts as a video in a folder.
 const VIDEO: [&str; 17] = [

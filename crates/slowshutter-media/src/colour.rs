@@ -2,11 +2,12 @@
 
 use ffmpeg::chroma::Location;
 use ffmpeg::color::{Primaries, Space, TransferCharacteristic as Trc};
-use slowshutter::{Depth, Format, Matrix, Transfer};
+use slowshutter::{Depth, Format, Layout, Matrix, Transfer};
 
 use crate::Observer;
 use crate::av::Hdr;
 use crate::clip::Clip;
+use crate::hdr_profile::hdr_profile;
 
 #[derive(Clone)]
 pub(crate) struct Colour {
@@ -94,4 +95,20 @@ pub(crate) fn note_untagged(clip: &Clip, observer: &dyn Observer) {
              .mp4 and .mov keep the tag, and .exr holds the light"
         ));
     }
+}
+
+/// The ICC profile for a picture file with the clip's code values: its own, or one that makes HDR look right.
+pub(crate) fn profile_for_pictures(clip: &Clip, observer: &dyn Observer) -> Option<Vec<u8>> {
+    let Format { transfer, layout, depth, .. } = clip.format;
+    let for_hdr =
+        hdr_profile(transfer, clip.colour.primaries).filter(|_| layout != Layout::Grey && depth != Depth::Float);
+    if for_hdr.is_some() {
+        observer.note(&format!(
+            "the output holds {transfer} code values, with a colour profile for ordinary displays; \
+             .mp4 and .mov keep the HDR, and .exr holds the light"
+        ));
+    } else {
+        note_untagged(clip, observer);
+    }
+    clip.colour.icc.clone().or(for_hdr)
 }

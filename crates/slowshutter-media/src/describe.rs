@@ -5,7 +5,7 @@ use slowshutter::{Alpha, Chroma, Depth, Format, Layout, Motion, Range, Shutter, 
 use crate::clip::Clip;
 use crate::output::{Staging, Target};
 use crate::timing::{Timing, nothing_in_range};
-use crate::{Effect, Input, Job, Lock, Observer, Result, Sharp, av, effect, error, input, render};
+use crate::{Effect, Job, Lock, Observer, Result, Sharp, effect, input, paths, render, still};
 
 fn pixels(format: Format) -> String {
     let depth = if let Depth::Bits(bits) = format.depth { format!("{bits}-bit") } else { "float".to_owned() };
@@ -43,7 +43,7 @@ fn found(clip: &Clip) -> String {
         (Some(numbers), _) => format!(", {} pictures", numbers.len()),
         (None, duration) => duration.map_or(String::new(), |time| format!(", {:.2} s", time.as_secs_f64())),
     };
-    let (name, (width, height)) = (error::name(&clip.path, "standard input"), clip.size);
+    let (name, (width, height)) = (paths::name(&clip.path, "standard input"), clip.size);
     format!("{name}: {width}x{height}, {}{uneven}{lasts}, {}", fps(clip.rate), pixels(clip.format))
 }
 
@@ -51,13 +51,15 @@ impl Job {
     /// Checks what can be checked before the first frame, and says what the source is and what would be done.
     /// Nothing is written.
     pub fn describe(&self, observer: &dyn Observer) -> Result<Vec<String>> {
-        av::init();
+        self.on_its_threads(|| self.check_and_describe(observer))
+    }
+
+    fn check_and_describe(&self, observer: &dyn Observer) -> Result<Vec<String>> {
         let target = Target::of(self)?;
-        let source = match (&self.effect, &self.input) {
-            (Effect::Still(_), Input::Path(folder)) if folder.is_dir() => {
-                input::open(&Self { input: Input::Photos(vec![folder.clone()]), ..self.clone() }, observer)?
-            }
-            _ => input::open(self, observer)?,
+        let source = if let Effect::Still(_) = self.effect {
+            still::open(self, observer)?.0
+        } else {
+            input::open(self, observer)?
         };
         let clip = source.clip();
         let timing = Timing::new(self, clip, target.needs_even_times(), observer)?;
@@ -83,7 +85,7 @@ impl Job {
         };
         let range = [("from", self.start), ("to", self.end)]
             .map(|(word, time)| time.map_or(String::new(), |time| format!(" {word} {time}")));
-        let written = format!("{}: {when}{}", error::name(&self.output, "standard output"), range.concat());
+        let written = format!("{}: {when}{}", paths::name(&self.output, "standard output"), range.concat());
         Ok(vec![
             found(clip),
             self.look(clip, observer)?,

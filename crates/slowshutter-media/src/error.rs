@@ -1,6 +1,8 @@
 use std::fmt::Display;
 use std::path::Path;
 
+use crate::paths::name;
+
 /// Why a job did not finish.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{message}")]
@@ -65,16 +67,6 @@ impl From<slowshutter::Error> for Error {
     fn from(error: slowshutter::Error) -> Self {
         Self::new(ErrorKind::Failed, error)
     }
-}
-
-/// Whether the name stands for standard input or output.
-pub fn is_pipe(path: &Path) -> bool {
-    path == Path::new("-")
-}
-
-/// How a message names a file.
-pub(crate) fn name(path: &Path, pipe: &str) -> String {
-    if is_pipe(path) { pipe.to_owned() } else { path.display().to_string() }
 }
 
 /// Names the file in another library's error.

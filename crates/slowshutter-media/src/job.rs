@@ -6,6 +6,8 @@ use slowshutter::{
     VectorScale, YAxis,
 };
 
+use crate::{Error, ErrorKind, Result, av};
+
 /// One effect on one source, written to one output.
 #[derive(Clone, Debug)]
 pub struct Job {
@@ -180,13 +182,20 @@ impl Job {
         }
     }
 
-    pub(crate) fn sharp_zone(&self) -> crate::Result<SharpZone> {
+    pub(crate) fn sharp_zone(&self) -> Result<SharpZone> {
         Ok(match &self.sharp {
             None => SharpZone::None,
             Some(Sharp::Radial(radial)) => SharpZone::Radial(*radial),
             Some(Sharp::Subject(point)) => SharpZone::Subject(*point),
             Some(Sharp::Mask(path)) => SharpZone::Mask(crate::picture::load_mask(path)?),
         })
+    }
+
+    /// Does some `work` of the job's in a pool of its own.
+    pub(crate) fn on_its_threads<T: Send>(&self, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+        av::init();
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.thread_count()).build();
+        pool.map_err(|why| Error::new(ErrorKind::Failed, format!("cannot start threads: {why}")))?.install(work)
     }
 
     pub(crate) fn thread_count(&self) -> usize {

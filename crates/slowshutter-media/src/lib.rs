@@ -6,28 +6,33 @@
 mod av;
 mod clip;
 mod colour;
+mod contact_sheet;
 mod describe;
 mod effect;
 mod error;
+mod hdr_profile;
 mod input;
 mod job;
 mod memory;
 mod output;
+mod paths;
 mod pattern;
 mod picture;
 mod pipe;
 mod pipeline;
 mod preview;
 mod render;
+pub mod results;
 mod still;
 mod timing;
 mod workers;
 
-pub use error::{Error, ErrorKind, is_pipe};
+pub use error::{Error, ErrorKind};
 pub use job::{Effect, Encoding, Input, Job, Lock, Observer, PassSource, Rate, RenderPasses, Sharp, Still};
 pub use output::can_write;
-pub use pattern::{SUFFIXES, drop_results};
+pub use paths::is_pipe;
 pub use picture::is_picture;
+pub use results::drop_results;
 pub use slowshutter;
 
 type Result<T> = std::result::Result<T, Error>;

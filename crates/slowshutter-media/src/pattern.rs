@@ -1,6 +1,6 @@
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use crate::paths::folder_of;
 use crate::picture::is_picture;
 
 /// The name of a numbered sequence, such as `shot/frame.%04d.png`.
@@ -46,28 +46,4 @@ impl Pattern {
         files.sort();
         Ok(files)
     }
-}
-
-pub(crate) fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
-}
-
-/// In lower case.
-pub(crate) fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
-}
-
-/// What is added to an input's name to name its result: for a trail, a blur, a still and a preview.
-pub const SUFFIXES: [&str; 4] = ["_trail", "_blurred", "_still", "_preview"];
-
-/// Takes out the files that are named as the result of another among them.
-pub fn drop_results(files: &mut Vec<PathBuf>) {
-    let stem = |file: &Path| file.with_extension("").to_string_lossy().into_owned();
-    let stems: HashSet<_> = files.iter().map(|file| stem(file)).collect();
-    files.retain(|file| {
-        let own = stem(file);
-        let is_result =
-            |(source, rest): (&str, &str)| stems.contains(source) && (rest.is_empty() || rest.starts_with(['-', '.']));
-        !SUFFIXES.iter().filter_map(|suffix| own.rsplit_once(suffix)).any(is_result)
-    });
 }

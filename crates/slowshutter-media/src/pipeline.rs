@@ -13,7 +13,7 @@ use crate::effect::{self, Outlet, Running};
 use crate::input::{self, Damage, Event, Source};
 use crate::output::{Sink, Staging, Target};
 use crate::timing::{Timing, nothing_in_range};
-use crate::{Effect, Error, ErrorKind, Job, Observer, Result, av, render, still};
+use crate::{Effect, Error, ErrorKind, Job, Observer, Result, render, still};
 
 enum Read {
     Event(Event),
@@ -29,17 +29,17 @@ enum Write {
 impl Job {
     /// Does the job. The output appears under its name only when it is whole.
     pub fn run(&self, observer: &dyn Observer) -> Result<()> {
-        av::init();
-        let target = Target::of(self)?;
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.thread_count()).build();
-        let pool = pool.map_err(|why| Error::new(ErrorKind::Failed, format!("cannot start threads: {why}")))?;
-        if let Effect::Still(still) = &self.effect {
-            return pool.install(|| still::run(self, still, &target, observer));
-        }
+        self.on_its_threads(|| match &self.effect {
+            Effect::Still(still) => still::run(self, still, &Target::of(self)?, observer),
+            _ => self.run_on_clip(Target::of(self)?, observer),
+        })
+    }
+
+    fn run_on_clip(&self, target: Target, observer: &dyn Observer) -> Result<()> {
         let mut source = input::open(self, observer)?;
         let clip = source.clip().clone();
         if let Some(settings) = render::settings(self, &clip, observer)? {
-            return pool.install(move || render::run(self, settings, &target, &*source, observer));
+            return render::run(self, settings, &target, &*source, observer);
         }
         let timing = Timing::new(self, &clip, target.needs_even_times(), observer)?;
         let staging = Staging::new(self, &target, &clip, timing)?;
@@ -53,7 +53,7 @@ impl Job {
             let ((to_writer, writes), (to_effect, spares)) = (mpsc::sync_channel(3), mpsc::channel());
             let writer = scope.spawn(|| write(sink, writes, to_effect, observer));
             let stage = Stage { clip: &clip, timing, observer, to_writer, spares, blank: None, sent: 0 };
-            let worked = pool.install(|| stage.run(&mut *started.effect, events, &stop));
+            let worked = stage.run(&mut *started.effect, events, &stop);
             // If the writer has failed, that is why the effect could not send.
             writer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).and(worked)
         })?;

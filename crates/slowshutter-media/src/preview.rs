@@ -2,20 +2,15 @@
 
 use std::path::Path;
 
-use image::{Rgb, RgbImage, imageops};
-use noto_sans_mono_bitmap::{FontWeight, RasterHeight, get_raster};
+use image::RgbImage;
 use slowshutter::{Format, Frame, FrameBuf, FrameMut, Span, Time};
 
 use crate::clip::Clip;
 use crate::effect::{self, Outlet};
-use crate::input::{self, Damage, Event, Source};
+use crate::input::{self, Event, Source};
 use crate::output::{Adapter, Staging, Target};
 use crate::timing::Timing;
-use crate::{Effect, Error, ErrorKind, Job, Observer, Result, av, colour, render};
-
-/// Panels are shrunk so that the sheet is no wider than this.
-const WIDEST: u32 = 3840;
-const LABEL_HEIGHT: u32 = 44;
+use crate::{Effect, Error, ErrorKind, Job, Observer, Result, colour, contact_sheet, render};
 
 /// Keeps the first frame that an effect gives.
 struct First {
@@ -38,7 +33,10 @@ impl Job {
     /// Writes a picture of the source at one moment beside each of these labelled effects, which stand in for the
     /// job's own. The moment is the middle of the clip unless `at` is given.
     pub fn preview(&self, at: Option<Time>, effects: &[(String, Effect)], observer: &dyn Observer) -> Result<()> {
-        av::init();
+        self.on_its_threads(|| self.write_preview(at, effects, observer))
+    }
+
+    fn write_preview(&self, at: Option<Time>, effects: &[(String, Effect)], observer: &dyn Observer) -> Result<()> {
         let target =
             Target::of(self).ok().filter(|target| matches!(target, Target::Pictures(_, None))).ok_or_else(|| {
                 Error::writing(&self.output, "a preview is one picture").kind(ErrorKind::Usage).hint("use .png or .jpg")
@@ -54,7 +52,6 @@ impl Job {
         let jobs: Vec<_> = effects.iter().map(|(_, effect)| Self { effect: effect.clone(), ..self.clone() }).collect();
         let frames = moment(&jobs, &mut *source, at, observer)?;
 
-        colour::note_untagged(&clip, observer);
         let mut adapter = Adapter::new(Path::new("a preview"), &clip, Format::RGB8, observer)?;
         let mut panels = Vec::new();
         for (frame, label) in
@@ -65,10 +62,10 @@ impl Job {
             FrameMut::try_from(&mut panel)?.copy_from(&frame.with_transfer(Format::RGB8.transfer)?)?;
             panels.push((label, panel));
         }
-        let sheet = sheet(panels, if clip.aspect.0 > 0 { clip.aspect.into() } else { 1.0 });
+        let sheet = contact_sheet::lay_out(panels, if clip.aspect.0 > 0 { clip.aspect.into() } else { 1.0 });
         let sheet = Frame::try_from(&sheet)?;
         let mut like = Clip::even(clip.path.clone(), sheet.size(), sheet.format(), clip.rate, 1);
-        like.colour.icc = clip.colour.icc.clone();
+        like.colour.icc = colour::profile_for_pictures(&clip, observer);
         let mut sink = target.create_photo(self, &staging, &like, timing, observer)?;
         sink.picture(&sheet, timing.rate.span(0))?;
         sink.finish()?;
@@ -115,39 +112,10 @@ fn moment(jobs: &[Job], source: &mut dyn Source, at: Time, observer: &dyn Observ
     let frames: Option<Vec<_>> =
         std::iter::once(before).chain(running.into_iter().map(|(_, first)| first.shown)).collect();
     frames.ok_or_else(|| {
-        if let Some(Damage { time, why }) = source.damage() {
-            return Error::reading(
-                &clip.path,
-                format!("it is damaged or cut short at {:.2} s: {why}", time.as_secs_f64()),
-            );
+        if let Some(damage) = source.damage() {
+            return Error::reading(&clip.path, format!("it is {damage}"));
         }
         let lasts = clip.duration.map_or(String::new(), |time| format!("; it lasts {:.2} s", time.as_secs_f64()));
         Error::reading(&clip.path, format!("--at {at} is past its end{lasts}"))
     })
-}
-
-/// The panels in a grid, each under its label. `stretch` makes their pixels square.
-fn sheet(panels: Vec<(&str, RgbImage)>, stretch: f64) -> RgbImage {
-    let (count, (own_width, own_height)) = (panels.len() as u32, panels[0].1.dimensions());
-    let columns = if count <= 3 { count } else { (f64::from(count).sqrt().ceil()) as u32 };
-    let shrink = (f64::from(WIDEST / columns) / (f64::from(own_width) * stretch)).min(1.0);
-    let [width, height] =
-        [f64::from(own_width) * stretch, own_height.into()].map(|side| ((side * shrink).round() as u32).max(1));
-    let mut sheet =
-        RgbImage::from_pixel(columns * width, count.div_ceil(columns) * (height + LABEL_HEIGHT), Rgb([24; 3]));
-    for (n, (label, mut panel)) in (0..).zip(panels) {
-        let (left, top) = (n % columns * width, n / columns * (height + LABEL_HEIGHT));
-        if panel.dimensions() != (width, height) {
-            panel = imageops::thumbnail(&panel, width, height);
-        }
-        imageops::replace(&mut sheet, &panel, left.into(), (top + LABEL_HEIGHT).into());
-        let (size, mut x) = (if width < 400 { RasterHeight::Size16 } else { RasterHeight::Size32 }, left + 8);
-        for letter in label.chars().filter_map(|letter| get_raster(letter, FontWeight::Regular, size)) {
-            for (y, row) in (top + (LABEL_HEIGHT - size.val() as u32) / 2..).zip(letter.rows()) {
-                (x..left + width).zip(row).for_each(|(x, ink)| sheet.put_pixel(x, y, Rgb([(*ink).max(24); 3])));
-            }
-            x += letter.width() as u32;
-        }
-    }
-    sheet
 }

@@ -22,7 +22,6 @@ pub fn convert(source: &Frame, target: &mut FrameMut) -> Result<Losses, Error> {
     let light = if from.transfer == to.transfer && from.alpha == to.alpha { Light::Encoded } else { Light::Linear };
     let reader = Codec::new(from, Need { light, rgb: true, premultiplied: to.alpha != Alpha::Straight });
     let writer = Codec::new(to, Need { light, rgb: true, premultiplied: false });
-    let divides = from.alpha == Alpha::Premultiplied && to.alpha == Alpha::Straight;
     let (clipped, flattened) = (AtomicBool::new(false), AtomicBool::new(false));
     for_each_band(target.view_mut(), &mut [], &|mut band, _| {
         let [mut read, mut written, mut spare] = [(); 3].map(|()| Scratch::new());
@@ -41,12 +40,9 @@ pub fn convert(source: &Frame, target: &mut FrameMut) -> Result<Losses, Error> {
                 }
                 let nearest = if to.colours() == 1 { 1 } else { channel };
                 values.copy_from_slice(&read[reader.channel(nearest.min(from.colours() - 1), tile)]);
-                if divides {
-                    values
-                        .iter_mut()
-                        .zip(alpha)
-                        .for_each(|(value, alpha)| *value /= if *alpha > 0.0 { *alpha } else { 1.0 });
-                }
+            }
+            if from.alpha == Alpha::Premultiplied {
+                writer.unmultiply(tile, written);
             }
             if to.depth != Depth::Float
                 && written.iter().fold(false, |any, value| any | !(-0.001..1.001).contains(value))

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use crate::flow::{Plane, ramp};
+use crate::flow::Plane;
 use crate::kernel::lanes::*;
 use crate::kernel::mix::{Keep, Rule};
 use crate::kernel::{Codec, Floats, Scratch, Tile};

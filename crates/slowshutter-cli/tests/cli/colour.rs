@@ -132,3 +132,27 @@ fn a_colour_profile_travels_between_pictures_and_video() {
         assert_eq!(image::ImageDecoder::icc_profile(&mut decoder).unwrap().as_ref(), Some(&profile), "{name}");
     }
 }
+
+#[test]
+fn a_picture_of_hdr_looks_right_in_an_ordinary_viewer() {
+    // An 18% grey card is 38% in both curves (ITU-R BT.2408), which is 26 cd/m², or sRGB 100 beside paper at 203.
+    for curve in ["smpte2084", "arib-std-b67"] {
+        let bench = Bench::with(&format!(
+            "-f lavfi -i color=0x616161:s=64x64:d=0.2 -pix_fmt yuv420p10le -color_primaries bt2020 -color_trc {curve} \
+             -c:v ffv1 in.mkv"
+        ));
+        for (words, name) in [("still in.mkv -o out.jpg", "out.jpg"), ("preview in.mkv -o out.png", "out.png")] {
+            bench.run(words);
+            let mut decoder = image::ImageReader::open(bench.path(name)).unwrap().into_decoder().unwrap();
+            let profile = image::ImageDecoder::icc_profile(&mut decoder).unwrap().unwrap();
+            let (own, srgb) =
+                (moxcms::ColorProfile::new_from_slice(&profile).unwrap(), moxcms::ColorProfile::new_srgb());
+            let viewer = own.create_transform_8bit(moxcms::Layout::Rgb, &srgb, moxcms::Layout::Rgb, Default::default());
+            let (stored, mut shown) = (image::open(bench.path(name)).unwrap().to_rgb8()[(32, 60)].0, [0; 9]);
+            viewer.unwrap().transform(&[stored, [191; 3], [97, 0, 0]].concat(), &mut shown).unwrap();
+            assert!(stored[1].abs_diff(97) <= 1 && shown[1].abs_diff(100) <= 3, "{curve}: {stored:?} as {shown:?}");
+            assert!(shown[4] >= 200, "{curve}: a white of 75% is {}", shown[4]);
+            assert!(shown[6] > 120, "{curve}: BT.2020's red is {}", shown[6]);
+        }
+    }
+}

@@ -8,7 +8,7 @@ use slowshutter::{MAX_PIXELS, check_size};
 
 use super::mapped_y4m::MappedY4m;
 use super::{Fault, Result, check, file_url, log, options};
-use crate::error::is_pipe;
+use crate::paths::is_pipe;
 
 /// Reads packets from a local file, or Y4M from standard input. It can open nothing else.
 pub(crate) struct Demuxer {

@@ -39,9 +39,15 @@ pub(crate) struct Damage {
     pub why: String,
 }
 
-/// The container of a video, whose other streams and metadata an output may carry.
+impl std::fmt::Display for Damage {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "damaged or cut short at {:.2} s: {}", self.time.as_secs_f64(), self.why)
+    }
+}
+
+/// A video file, whose other streams and metadata an output may carry.
 #[derive(Clone, Copy)]
-pub(crate) struct Container<'a> {
+pub(crate) struct SourceFile<'a> {
     pub demuxer: &'a Demuxer,
     /// The stream that is the picture.
     pub video: usize,
@@ -54,7 +60,7 @@ pub(crate) struct Container<'a> {
 pub(crate) trait Source: Send {
     fn clip(&self) -> &Clip;
 
-    fn container(&self) -> Option<Container<'_>> {
+    fn file(&self) -> Option<SourceFile<'_>> {
         None
     }
 

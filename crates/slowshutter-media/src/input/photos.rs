@@ -7,7 +7,8 @@ use rayon::prelude::*;
 
 use super::sequence::{commonest_pictures, entries};
 use crate::error::Context;
-use crate::pattern::{Pattern, extension};
+use crate::paths::extension;
+use crate::pattern::Pattern;
 use crate::picture::exif::Exif;
 use crate::picture::{self, is_picture, is_whole};
 use crate::{Error, Observer, Result};

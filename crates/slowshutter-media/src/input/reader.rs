@@ -6,7 +6,8 @@ use ffmpeg::{Packet, Stream, codec, decoder, frame, media};
 
 use super::clock::Jumps;
 use crate::av::{self, Demuxer, FrameExt};
-use crate::error::{Context, is_pipe};
+use crate::error::Context;
+use crate::paths::is_pipe;
 use crate::{Error, Result, pipe};
 
 /// Decoded frames and other streams' packets, in the file's order.

@@ -10,7 +10,8 @@ use super::{Event, Picture, Source};
 use crate::clip::{Clip, whole_rate};
 use crate::colour::Colour;
 use crate::error::Context;
-use crate::pattern::{Pattern, extension};
+use crate::paths::extension;
+use crate::pattern::Pattern;
 use crate::picture::{self, Spares, is_picture};
 use crate::workers::Workers;
 use crate::{Error, Job, Observer, Result};
@@ -30,7 +31,7 @@ pub(super) struct Sequence {
 pub(super) fn entries(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
     let mut files = folder.read_dir()?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>()?;
     files.retain(|file| file.file_name().is_some_and(|name| !name.as_encoded_bytes().starts_with(b".")));
-    crate::pattern::drop_results(&mut files);
+    crate::drop_results(&mut files);
     Ok(files)
 }
 

@@ -12,11 +12,12 @@ use super::clock::Clock;
 use super::conform::Conform;
 use super::orientation::Orientation;
 use super::reader::Reader;
-use super::{Container, Damage, Event, Picture, Source};
+use super::{Damage, Event, Picture, Source, SourceFile};
 use crate::av::{self, Decoded, FrameExt, Hdr};
 use crate::clip::{Clip, clock, whole_rate};
 use crate::colour::{self, Colour};
-use crate::error::{Context, is_pipe};
+use crate::error::Context;
+use crate::paths::is_pipe;
 use crate::{Job, Result};
 
 pub(super) struct Video {
@@ -121,9 +122,9 @@ impl Source for Video {
         &self.clip
     }
 
-    fn container(&self) -> Option<Container<'_>> {
+    fn file(&self) -> Option<SourceFile<'_>> {
         let origin = Time::from_ticks(self.clock.origin, clock(self.reader.stream().time_base()));
-        Some(Container { demuxer: &self.reader.demuxer, video: self.reader.stream, origin, rate: self.declared_rate })
+        Some(SourceFile { demuxer: &self.reader.demuxer, video: self.reader.stream, origin, rate: self.declared_rate })
     }
 
     fn skip_to(&mut self, time: Time) -> Result<()> {
@@ -182,7 +183,7 @@ impl Source for Video {
 
     fn stop_at(&mut self, time: Time) {
         let stretch = self.clip.rate.as_f64() / self.declared_rate.as_f64();
-        self.stop = self.container().map(|container| container.origin.as_secs_f64() + time.as_secs_f64() * stretch);
+        self.stop = self.file().map(|file| file.origin.as_secs_f64() + time.as_secs_f64() * stretch);
     }
 
     fn damage(&mut self) -> Option<Damage> {

@@ -5,7 +5,8 @@ use slowshutter::{Alpha, AsFrame, Chroma, Depth, Format, Frame, FrameBuf, Layout
 use crate::av::{self, Chain, Decoded, Fault};
 use crate::clip::Clip;
 use crate::colour::is_standard_range;
-use crate::error::{Context, name};
+use crate::error::Context;
+use crate::paths::name;
 use crate::{Observer, Result};
 
 /// Brings frames to the format that a sink takes. Code values are kept, except between float and integer.

@@ -4,7 +4,7 @@ use ffmpeg::{Dictionary, DictionaryRef, Stream};
 
 use super::timeline::Timeline;
 use crate::av::{self, Muxer};
-use crate::input::Container;
+use crate::input::SourceFile;
 use crate::timing::Timing;
 
 /// Tags that describe the old file's encoding, which would be untrue of the new one.
@@ -52,7 +52,7 @@ pub(super) fn of_stream(stream: &Stream) -> Dictionary {
 }
 
 /// Copies the file's own tags and chapters, and the timecode of its first output frame.
-pub(super) fn carry(source: Container, muxer: &mut Muxer, timeline: Timeline, timing: Timing) -> av::Result<()> {
+pub(super) fn carry(source: SourceFile, muxer: &mut Muxer, timeline: Timeline, timing: Timing) -> av::Result<()> {
     let mut tags = current(source.demuxer.metadata());
     let timecode = |tags: DictionaryRef| tags.get("timecode").map(str::to_owned);
     let start = timecode(source.demuxer.metadata())

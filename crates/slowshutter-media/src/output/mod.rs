@@ -22,9 +22,9 @@ use self::container::Container;
 pub(crate) use self::sequence::Names;
 pub(crate) use self::staging::Staging;
 use crate::clip::Clip;
-use crate::error::{is_pipe, name};
 use crate::input::Source;
-use crate::pattern::{Pattern, extension};
+use crate::paths::{extension, is_pipe, name};
+use crate::pattern::Pattern;
 use crate::timing::Timing;
 use crate::{Encoding, Error, ErrorKind, Job, Observer, Result, picture};
 
@@ -109,8 +109,8 @@ impl Target {
         observer: &'a dyn Observer,
     ) -> Result<Box<dyn Sink + 'a>> {
         let clip = source.clip();
-        if let (Self::Y4m | Self::Pictures(..), Some(container)) = (self, source.container()) {
-            tracks::name_all_as_left_out(container, observer);
+        if let (Self::Y4m | Self::Pictures(..), Some(file)) = (self, source.file()) {
+            tracks::name_all_as_left_out(file, observer);
         }
         Ok(match self {
             Self::Y4m => Box::new(y4m::Y4m::create(&job.output, staging.file(), clip, timing, observer)?),

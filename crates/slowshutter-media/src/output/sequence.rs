@@ -9,7 +9,7 @@ use slowshutter::{AsFrame, Depth, Frame, Span, Speed};
 use super::adapter::Adapter;
 use super::{Sink, Staging};
 use crate::clip::Clip;
-use crate::colour::note_untagged;
+use crate::colour::profile_for_pictures;
 use crate::error::Context;
 use crate::pattern::Pattern;
 use crate::picture::exif::Exif;
@@ -115,13 +115,11 @@ impl<'a> Sequence<'a> {
                 clip.aspect.0, clip.aspect.1
             ));
         }
-        if format.depth != Depth::Float {
-            note_untagged(clip, observer);
-        }
+        let icc = (format.depth != Depth::Float).then(|| profile_for_pictures(clip, observer)).flatten();
         Ok(Self {
             kind,
             names,
-            icc: clip.colour.icc.as_deref().map(Arc::from),
+            icc: icc.map(Arc::from),
             exif: clip.exif.clone(),
             adapter: Adapter::new(path, clip, format, observer)?,
             saving: Workers::for_frames(job.thread_count(), format.frame_bytes(clip.size.0, clip.size.1)),

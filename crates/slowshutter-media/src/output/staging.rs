@@ -7,9 +7,10 @@ use tempfile::{TempDir, TempPath};
 use super::Target;
 use super::sequence::Numbering;
 use crate::clip::Clip;
-use crate::error::{Context, is_pipe};
+use crate::error::Context;
 use crate::input::Damage;
-use crate::pattern::{Pattern, folder_of};
+use crate::paths::{folder_of, is_pipe, name};
+use crate::pattern::Pattern;
 use crate::timing::Timing;
 use crate::{Error, ErrorKind, Job, Observer, Result, Sharp};
 
@@ -84,9 +85,8 @@ impl Staging {
         if observer.is_cancelled() {
             return Err(Error::cancelled());
         }
-        let Some(Damage { time, why }) = damage else { return self.commit(observer) };
-        let (name, time) = (crate::error::name(&clip.path, "standard input"), time.as_secs_f64());
-        let damaged = Error::new(ErrorKind::Damaged, format!("{name} is damaged or cut short at {time:.2} s: {why}"));
+        let Some(damage) = damage else { return self.commit(observer) };
+        let damaged = Error::new(ErrorKind::Damaged, format!("{} is {damage}", name(&clip.path, "standard input")));
         Err(damaged.hint(format!("all that could be decoded is in {}", self.commit_as_partial()?)))
     }
 
@@ -108,7 +108,7 @@ impl Staging {
     /// Names the output `NAME.partial.EXT`, and returns that name.
     fn commit_as_partial(self) -> Result<String> {
         if self.folder.is_none() {
-            return Ok(crate::error::name(&self.output, "the output"));
+            return Ok(name(&self.output, "the output"));
         }
         let files = self.staged()?;
         let is_free = |mark: &String| self.overwrite || files.iter().all(|file| !self.final_name(file, mark).exists());

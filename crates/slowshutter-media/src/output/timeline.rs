@@ -1,7 +1,7 @@
 use slowshutter::{Span, Time};
 
 use crate::clip::Clip;
-use crate::input::Container;
+use crate::input::SourceFile;
 use crate::timing::Timing;
 
 /// Places pictures, and everything that goes with them, on the output file's clock.
@@ -19,14 +19,14 @@ pub(super) struct Timeline {
 }
 
 impl Timeline {
-    pub fn new(container: Option<Container>, clip: &Clip, timing: Timing) -> Self {
-        let origin = container.map_or(Time::ZERO, |container| container.origin);
+    pub fn new(file: Option<SourceFile>, clip: &Clip, timing: Timing) -> Self {
+        let origin = file.map_or(Time::ZERO, |file| file.origin);
         // A late start is kept, unless it is only where a broadcast or wall clock happened to stand.
-        let start = container.and_then(|container| {
-            container.demuxer.start().filter(|start| container.demuxer.has_loose_clock() || *start > 3_600_000_000)
+        let start = file.and_then(|file| {
+            file.demuxer.start().filter(|start| file.demuxer.has_loose_clock() || *start > 3_600_000_000)
         });
         let lead = (origin - Time::from_millis(start.unwrap_or(0) / 1000)).max(Time::ZERO);
-        let shot_faster = container.map_or(1.0, |container| clip.rate.as_f64() / container.rate.as_f64());
+        let shot_faster = file.map_or(1.0, |file| clip.rate.as_f64() / file.rate.as_f64());
         let (speed, origin) = (timing.speed.as_f64() * shot_faster, origin.as_secs_f64());
         let in_container = |played: Time| origin + played.as_secs_f64() * speed;
         let lead =

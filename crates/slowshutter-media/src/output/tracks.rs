@@ -11,8 +11,9 @@ use super::container::Container;
 use super::metadata;
 use super::sound::SoundConverter;
 use super::timeline::Timeline;
+use crate::Observer;
 use crate::av::{self, Fault, Muxer, SubtitleConverter};
-use crate::{Observer, input};
+use crate::input::SourceFile;
 
 enum Route {
     CopySound,
@@ -34,7 +35,7 @@ pub(super) struct Tracks {
 }
 
 /// The streams beside the picture. Timecode and chapters have tracks of their own in QuickTime, but travel as metadata.
-fn others<'a>(source: input::Container<'a>) -> impl Iterator<Item = Stream<'a>> {
+fn others<'a>(source: SourceFile<'a>) -> impl Iterator<Item = Stream<'a>> {
     let is_metadata = move |stream: &Stream| {
         let is_chapters = stream.parameters().id() == Id::BIN_DATA && source.demuxer.nb_chapters() > 0;
         stream.parameters().medium() == media::Type::Data
@@ -61,14 +62,14 @@ fn note_left_out(streams: &[String], observer: &dyn Observer) {
     }
 }
 
-pub(super) fn name_all_as_left_out(source: input::Container, observer: &dyn Observer) {
+pub(super) fn name_all_as_left_out(source: SourceFile, observer: &dyn Observer) {
     note_left_out(&others(source).map(|stream| describe(&stream)).collect::<Vec<_>>(), observer);
 }
 
 impl Tracks {
     /// Adds a stream to `muxer` for each that can be carried. Editing codecs go with `pcm` sound.
     pub fn new(
-        source: Option<input::Container>,
+        source: Option<SourceFile>,
         muxer: &mut Muxer,
         container: &Container,
         pcm: bool,

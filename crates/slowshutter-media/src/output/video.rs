@@ -61,7 +61,7 @@ impl<'a> Video<'a> {
         timing: Timing,
         observer: &'a dyn Observer,
     ) -> Result<Self> {
-        let (path, clip, from) = (&*job.output, source.clip(), source.container());
+        let (path, clip, from) = (&*job.output, source.clip(), source.file());
         let picture = from.and_then(|from| from.demuxer.stream(from.video));
         let choice =
             Choice::new(&job.encoding, container, clip, picture.as_ref().map(|stream| stream.parameters().id()))?;

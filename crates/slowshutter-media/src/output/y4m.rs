@@ -11,7 +11,8 @@ use slowshutter::{Chroma, Depth, Format, Frame, Layout, Range, Span, Yuv};
 use super::Sink;
 use super::adapter::{Adapter, with_alpha};
 use crate::clip::Clip;
-use crate::error::{Context, is_pipe};
+use crate::error::Context;
+use crate::paths::is_pipe;
 use crate::timing::Timing;
 use crate::{Error, ErrorKind, Observer, Result, colour, pipe};
 

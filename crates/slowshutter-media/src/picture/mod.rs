@@ -18,7 +18,7 @@ use slowshutter::{Alpha, AsFrame, Depth, Format, Frame, Layout, Mask, Transfer, 
 
 pub(crate) use self::spares::{Lent, Spares};
 use crate::error::Context;
-use crate::pattern::extension;
+use crate::paths::extension;
 use crate::{Error, Result};
 
 /// What a picture's header says.

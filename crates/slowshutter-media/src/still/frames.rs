@@ -14,7 +14,7 @@ use crate::{Error, Input, Job, Observer, Result};
 pub(super) struct Frames<'a> {
     job: &'a Job,
     observer: &'a dyn Observer,
-    photos: Option<Vec<PathBuf>>,
+    photos: Photos,
     /// The source as it was first opened, until it has been read.
     pub unread: Option<Box<dyn Source>>,
     pub clip: Clip,
@@ -24,23 +24,29 @@ pub(super) struct Frames<'a> {
     pub passes: (usize, usize),
 }
 
+/// The photographs of a long exposure in the order in which they were taken, unless it is made from a clip.
+type Photos = Option<Vec<PathBuf>>;
+
+pub(crate) fn open(job: &Job, observer: &dyn Observer) -> Result<(Box<dyn Source>, Photos)> {
+    let paths = match &job.input {
+        Input::Path(path) => std::slice::from_ref(path),
+        Input::Photos(paths) => paths,
+        Input::Sample => &[],
+    };
+    let are_photos = !matches!(job.input, Input::Sample) && photos::are_photos(paths);
+    let photos = are_photos.then(|| photos::list(paths, observer)).transpose()?;
+    Ok((source(job, photos.as_ref(), observer)?, photos))
+}
+
+fn source(job: &Job, photos: Option<&Vec<PathBuf>>, observer: &dyn Observer) -> Result<Box<dyn Source>> {
+    photos.map_or_else(|| input::open(job, observer), |photos| input::of_photos(photos.clone(), job))
+}
+
 impl<'a> Frames<'a> {
-    /// Opens the job's input.
     pub fn open(job: &'a Job, observer: &'a dyn Observer) -> Result<Self> {
-        let paths = match &job.input {
-            Input::Path(path) => std::slice::from_ref(path),
-            Input::Photos(paths) => paths,
-            Input::Sample => &[],
-        };
-        let are_photos = !matches!(job.input, Input::Sample) && photos::are_photos(paths);
-        let photos = are_photos.then(|| photos::list(paths, observer)).transpose()?;
-        let source = Self::source(job, photos.as_ref(), observer)?;
+        let (source, photos) = open(job, observer)?;
         let (clip, timing) = (source.clip().clone(), Timing::new(job, source.clip(), false, observer)?);
         Ok(Self { job, observer, photos, unread: Some(source), clip, timing, damage: None, passes: (0, 1) })
-    }
-
-    fn source(job: &Job, photos: Option<&Vec<PathBuf>>, observer: &dyn Observer) -> Result<Box<dyn Source>> {
-        photos.map_or_else(|| input::open(job, observer), |photos| input::of_photos(photos.clone(), job))
     }
 
     pub fn first_photo(&self) -> Option<&Path> {
@@ -75,7 +81,7 @@ impl<'a> Frames<'a> {
         mut take: impl FnMut(Event) -> Result<bool>,
     ) -> Result<()> {
         let mut source =
-            self.unread.take().map_or_else(|| Self::source(self.job, self.photos.as_ref(), self.observer), Ok)?;
+            self.unread.take().map_or_else(|| source(self.job, self.photos.as_ref(), self.observer), Ok)?;
         let (window, mut count) = (self.timing.window, 0);
         if window.start > Time::ZERO {
             source.skip_to(window.start)?;

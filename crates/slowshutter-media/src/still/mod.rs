@@ -12,6 +12,7 @@ use slowshutter::{FrameBuf, Gaps, Lens, Stack, StillBlend};
 use self::exposing::{Exposing, Film};
 use self::feed::Feed;
 use self::frames::Frames;
+pub(crate) use self::frames::open;
 use self::plan::Plan;
 use crate::clip::Clip;
 use crate::error::Context;
@@ -21,6 +22,7 @@ use crate::{Error, Job, Observer, Result, Still, memory};
 
 /// Above this many pixels, rebuilding motion takes over 2 GB, so a mean only does it when told to.
 const MOST_FILLED: usize = 9_000_000;
+
 pub(crate) fn run(job: &Job, still: &Still, target: &Target, observer: &dyn Observer) -> Result<()> {
     let builds_up = !matches!(target, Target::Pictures(_, None));
     if builds_up && still.settings.blend == StillBlend::Median {

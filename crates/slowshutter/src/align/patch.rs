@@ -1,6 +1,6 @@
 //! Finding a small square of one frame in another, to a fraction of a pixel (Lucas and Kanade, 1981).
 
-use crate::flow::{Plane, ramp};
+use crate::flow::Plane;
 use crate::kernel::lanes::*;
 use crate::resample::Groups;
 use crate::simd::vectorized;

@@ -7,7 +7,7 @@ mod refine;
 mod search;
 
 pub(crate) use self::brightness::Brightness;
-pub(crate) use self::plane::{Plane, ramp};
+pub(crate) use self::plane::Plane;
 use crate::{Error, Frame, Quality};
 
 /// A frame made ready for [`Flow`]: its brightness at a working size, and at each half of that.

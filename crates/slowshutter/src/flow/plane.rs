@@ -135,9 +135,3 @@ impl Plane {
         smooth.with_margin_filled()
     }
 }
-
-/// 0, 1, 2 and so on.
-#[inline(always)]
-pub(crate) fn ramp<S: Simd>(simd: S) -> Lanes<S> {
-    Lanes::load_array(simd, std::array::from_fn(|lane| lane as f32))
-}

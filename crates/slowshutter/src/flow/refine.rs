@@ -5,7 +5,7 @@
 use rayon::prelude::*;
 
 use super::Plane;
-use super::plane::{MARGIN, ramp};
+use super::plane::MARGIN;
 use crate::Quality;
 use crate::kernel::lanes::*;
 use crate::simd::vectorized;

@@ -8,6 +8,9 @@ use super::{Scratch, Tile, samples};
 use crate::simd::{prefetch, vectorized};
 use crate::{Alpha, Depth, Format, Frame, FrameMut, Light};
 
+/// An alpha that is too small to divide by.
+const CLEAR: f32 = 1e-12;
+
 /// What an effect needs of the values that it sums.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Need {
@@ -120,6 +123,17 @@ impl Codec {
         }
     }
 
+    /// From premultiplied colour to the format's, if that is straight. Where alpha is 0, the colour stays as it is.
+    pub fn unmultiply(&self, tile: Tile, values: &mut [f32]) {
+        if self.format.alpha != Alpha::Straight {
+            return;
+        }
+        let (colours, alpha) = values.split_at_mut(self.floats(self.format.colours(), tile.pitch));
+        vectorized!(simd => for colour in colours.chunks_exact_mut(alpha.len()) {
+            update!(simd, colour in colour, alpha in alpha => alpha.simd_gt(CLEAR).select(colour / alpha, colour));
+        });
+    }
+
     /// Undoes the premultiplying that [`Self::read`] did. Where alpha is 0 the colour is that of `own`, the frame
     /// that the result stands for.
     pub fn straighten(&self, own: &Frame, tile: Tile, values: &mut [f32], spare: &mut Scratch) {
@@ -129,10 +143,8 @@ impl Codec {
         let (colours, alpha) = values.split_at_mut(self.floats(self.format.colours(), tile.pitch));
         let alpha = &*alpha;
         // Floats have no rounding to hide the last bit of a division, so an unchanged pixel is taken from `own` too.
-        if !self.is_float() && vectorized!(_ => alpha.iter().fold(true, |all, alpha| all & (*alpha > 1e-12))) {
-            return vectorized!(simd => for colour in colours.chunks_exact_mut(alpha.len()) {
-                update!(simd, colour in colour, alpha in alpha => colour / alpha);
-            });
+        if !self.is_float() && vectorized!(_ => alpha.iter().fold(true, |all, alpha| all & (*alpha > CLEAR))) {
+            return self.unmultiply(tile, values);
         }
         let mut room = Scratch::new();
         let straight = self.room(tile, &mut room);
@@ -141,7 +153,7 @@ impl Codec {
         vectorized!(simd => for (colour, own) in colours.chunks_exact_mut(alpha.len()).zip(own_colours.chunks(alpha.len())) {
             update!(simd, colour in colour, alpha in alpha, own in own, own_alpha in own_alpha => {
                 let unchanged = alpha.simd_eq(own_alpha) & colour.simd_eq(own * own_alpha);
-                (unchanged | alpha.abs().simd_le(1e-12)).select(own, colour / alpha)
+                (unchanged | alpha.abs().simd_le(CLEAR)).select(own, colour / alpha)
             });
         });
     }

@@ -11,6 +11,12 @@ pub(crate) fn splat<S: Simd>(simd: S, value: f32) -> Lanes<S> {
     Lanes::splat(simd, value)
 }
 
+/// 0, 1, 2 and so on.
+#[inline(always)]
+pub(crate) fn ramp<S: Simd>(simd: S) -> Lanes<S> {
+    Lanes::load_array(simd, std::array::from_fn(|lane| lane as f32))
+}
+
 /// The sixteen values from `at`.
 #[inline(always)]
 pub(crate) fn load<S: Simd>(simd: S, values: &[f32], at: usize) -> Lanes<S> {

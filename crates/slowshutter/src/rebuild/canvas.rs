@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use crate::AsFrame;
 use crate::kernel::lanes::*;
 use crate::kernel::{BAND_ROWS, Codec, Floats, Scratch, Tile};
+use crate::resample::cubic;
 use crate::simd::{prefetch, vectorized};
 
 /// Pixels around a canvas on every side, which repeat its edge. Right and below there is also room for a cell.
@@ -90,7 +91,7 @@ impl Canvas {
         if is_sharp {
             samples.weights = weights.to_array();
             for (shares, at) in [(&mut samples.across, x - left), (&mut samples.down, y - top)] {
-                for (share, weight) in shares.iter_mut().zip(cubic(at)) {
+                for (share, weight) in shares.iter_mut().zip(cubic(at, splat(at.token(), 1.0))) {
                     *share = weight.to_array();
                 }
             }
@@ -177,14 +178,6 @@ impl Sampler<'_> {
             }
         }
     }
-}
-
-/// Catmull-Rom weights, which do not soften as bilinear ones do.
-#[inline(always)]
-fn cubic<S: Simd>(t: Lanes<S>) -> [Lanes<S>; 4] {
-    let s = -t + 1.0;
-    let bow = t * s * -0.5;
-    [bow * s, bow.mul_add(t.mul_add(3.0, -2.0), s), bow.mul_add(s.mul_add(3.0, -2.0), t), bow * t]
 }
 
 /// One sample for each of sixteen cells.

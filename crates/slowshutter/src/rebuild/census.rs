@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use crate::flow::{Plane, Pyramid, ramp};
+use crate::flow::{Plane, Pyramid};
 use crate::kernel::lanes::*;
 use crate::simd::vectorized;
 

@@ -2,7 +2,7 @@ use rayon::prelude::*;
 
 use super::overlay::Overlay;
 use crate::Quality;
-use crate::flow::{Flow, Plane, Pyramid, ramp};
+use crate::flow::{Flow, Plane, Pyramid};
 use crate::kernel::lanes::*;
 use crate::simd::vectorized;
 

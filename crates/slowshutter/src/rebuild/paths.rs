@@ -3,7 +3,6 @@
 use rayon::prelude::*;
 
 use super::pair::{Pair, Side};
-use crate::flow::ramp;
 use crate::kernel::lanes::*;
 use crate::simd::vectorized;
 

@@ -9,7 +9,6 @@ use super::bridge::Bridge;
 use super::canvas::{Canvas, SampleList};
 use super::paths::{Path, Paths};
 use super::traffic::{CELL_BITS, is_busy};
-use crate::flow::ramp;
 use crate::kernel::lanes::*;
 use crate::simd::vectorized;
 use crate::{Exposure, Quality, Span, Time};

@@ -3,7 +3,6 @@
 use super::bridge::Bridge;
 use super::pair::Pair;
 use super::paths::Paths;
-use crate::flow::ramp;
 use crate::kernel::lanes::*;
 use crate::simd::vectorized;
 

@@ -2,7 +2,6 @@ use std::sync::Mutex;
 
 use rayon::prelude::*;
 
-use super::unmultiply;
 use super::warp::{BLOCK, Source, Warp, cover};
 use crate::kernel::lanes::*;
 use crate::kernel::mix::{Keep, Rule};
@@ -85,7 +84,7 @@ impl Lens {
                             Rule::Mean.apply(values, below, Keep::Each(shares), codec.is_float(), false);
                         }
                     }
-                    unmultiply(&reader, tile, values);
+                    reader.unmultiply(tile, values);
                     writer.write(&mut band, tile, values, &mut spare);
                 });
             }

@@ -20,7 +20,7 @@ use crate::kernel::mix::{Keep, Rule};
 use crate::kernel::{BAND_ROWS, Codec, Floats, Need, Scratch, Tile, for_each_band};
 use crate::simd::vectorized;
 use crate::softness::Softness;
-use crate::{Alpha, AsFrame, Error, Format, Frame, FrameMut, Light, RunningMean, SharpZone, StillBlend, View};
+use crate::{AsFrame, Error, Format, Frame, FrameMut, Light, RunningMean, SharpZone, StillBlend, View};
 
 /// The most memory that frames take while they wait to be summed.
 const WAITING_BYTES: usize = 150_000_000;
@@ -160,7 +160,7 @@ impl Stack {
                     None => values.copy_from_slice(&self.sum[place]),
                 }
                 sharp.inspect(|sharp| self.softness.sharpen(&codec, sharp, tile, values, &mut scratch));
-                unmultiply(&codec, tile, values);
+                codec.unmultiply(tile, values);
                 writer.write(&mut band, tile, values, &mut scratch[0]);
             }
         });
@@ -231,14 +231,4 @@ fn lighten(most: &mut [f32], values: &[f32], gains: &[f32]) {
 /// the second time stops every core.
 fn fill<T: Copy + Send + Sync>(values: &mut [T], value: T) {
     values.par_chunks_mut(1 << 18).for_each(|part| part.fill(value));
-}
-
-/// Undoes the multiplying by alpha of a tile of straight colour.
-fn unmultiply(codec: &Codec, tile: Tile, values: &mut [f32]) {
-    if codec.format.alpha == Alpha::Straight {
-        let (colours, alpha) = values.split_at_mut(codec.floats(codec.format.colours(), tile.pitch));
-        vectorized!(simd => for colour in colours.chunks_exact_mut(alpha.len()) {
-            update!(simd, colour in colour, alpha in alpha => colour / alpha.max(1e-12));
-        });
-    }
 }

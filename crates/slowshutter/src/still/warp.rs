@@ -4,7 +4,6 @@
 use std::ops::Range;
 
 use crate::View;
-use crate::flow::ramp;
 use crate::kernel::lanes::*;
 use crate::kernel::{Floats, Scratch, Tile};
 use crate::resample::{Groups, cubic};

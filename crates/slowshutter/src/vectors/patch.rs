@@ -4,7 +4,6 @@ use super::hidden::{Filling, Guesses, Outlines};
 use super::paths::{BLOCK_ROWS, Block, DEPTH, WHOLE};
 use super::planes::Planes;
 use super::sampling::Places;
-use crate::flow::ramp;
 use crate::kernel::Floats;
 use crate::kernel::lanes::*;
 use crate::resample::{Groups, cubic, set_lanes};

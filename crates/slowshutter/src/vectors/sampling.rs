@@ -1,7 +1,6 @@
 //! Sampling planes between their pixels.
 
 use super::planes::Planes;
-use crate::flow::ramp;
 use crate::kernel::lanes::*;
 use crate::resample::Groups;
 use crate::simd::vectorized;
