@@ -18,10 +18,6 @@ use slowshutter_media::{Error, ErrorKind, Job, Observer, RenderPasses, is_pipe};
 use crate::args::{Args, Command, Common, Progress, Writing};
 use crate::terminal::{Terminal, Voice};
 
-/// It asks for huge pages and keeps what is freed, which spares frame-sized buffers most of their page faults.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 fn main() -> ExitCode {
     // SAFETY: no other thread has started. The AV1 encoder has no other way to be told to print only errors.
     #[allow(unsafe_code, reason = "a setting for an FFmpeg encoder")]
