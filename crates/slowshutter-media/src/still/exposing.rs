@@ -44,7 +44,7 @@ pub(super) struct Exposing<'a> {
 
 impl<'a> Exposing<'a> {
     pub fn new(plan: Plan, feed: Feed, stack: Stack, film: Option<Film<'a>>, may_shake: bool, is_sharp: bool) -> Self {
-        let (watch, unplaced) = (may_shake.then(ShakeWatch::default), VecDeque::new());
+        let (watch, unplaced) = (may_shake.then(ShakeWatch::new), VecDeque::new());
         Self { plan, feed, stack, film, watch, unplaced, lost: Vec::new(), is_sharp, sharp: None }
     }
 

@@ -9,10 +9,13 @@ const WATCHED: [usize; 5] = [0, 1, 4, 16, 64];
 /// Shake of this share of the frame's longer side shows.
 const VISIBLE: f32 = 0.001;
 
-#[derive(Default)]
 pub(super) struct ShakeWatch(Aligner);
 
 impl ShakeWatch {
+    pub fn new() -> Self {
+        Self(Aligner::rough())
+    }
+
     pub fn push(&mut self, number: usize, frame: &Frame) -> Result<()> {
         if WATCHED.contains(&number) {
             self.0.push(frame)?;

@@ -25,6 +25,7 @@ const FOLLOWED: usize = 250;
 #[derive(Default)]
 pub struct Aligner {
     subject: Option<(Point, Subject)>,
+    is_rough: bool,
     first: Option<((usize, usize), Levels)>,
     corners: Vec<Corner>,
     points: Vec<[f32; 2]>,
@@ -43,6 +44,11 @@ impl Aligner {
     /// Locks on what stands still.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// The same from few corners, which is quicker, and enough to tell whether the camera moves.
+    pub fn rough() -> Self {
+        Self { is_rough: true, ..Self::default() }
     }
 
     /// Locks on the thing at `point` of the first frame, by shifting alone.
@@ -84,8 +90,9 @@ impl Aligner {
 
     fn begin(&mut self, levels: &Levels, subject: Option<[f32; 2]>) {
         let (width, height) = levels.size();
+        let count = if self.is_rough { 150 } else { 800 };
         self.corners = match subject {
-            None => Corner::all(levels, [0..width, 0..height], (width * height / 800).isqrt().max(8)),
+            None => Corner::all(levels, [0..width, 0..height], (width * height / count).isqrt().max(8)),
             Some(point) => {
                 let reach = (width.min(height) / 40).max(4);
                 Corner::all(
