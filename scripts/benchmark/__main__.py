@@ -12,6 +12,7 @@ from pathlib import Path
 from .clips import Clips
 from .command import Command
 from .library import Library
+from .peers import programs_named
 from .tables import placed
 from .timing import ROOT, Failed
 
@@ -39,11 +40,14 @@ def build() -> dict[str, Path]:
     return {one["target"]["name"]: Path(one["executable"]) for one in programs}
 
 
-def machine() -> str:
+def machine(peer_folders: list[Path]) -> str:
     model = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
-    ffmpeg = output_of("ffmpeg -version").split()[2]
-    processor = model[0] if model else os.uname().machine
-    return f"Measured on {len(os.sched_getaffinity(0))} cores of {processor}, with FFmpeg {ffmpeg}."
+    processor, cores = model[0] if model else os.uname().machine, len(os.sched_getaffinity(0))
+    said = [
+        subprocess.check_output([ffmpeg, "-version"], text=True) for ffmpeg in programs_named("ffmpeg", peer_folders)
+    ]
+    versions = " and ".join(re.findall(r"ffmpeg version n?([\w.]+)", "".join(said)))
+    return f"Measured on {cores} cores of {processor}, beside FFmpeg {versions}."
 
 
 def arguments() -> argparse.Namespace:
@@ -91,7 +95,7 @@ def main() -> None:
     for name in args.tables or [name for name in TABLES if is_standard or name not in ("wgpu", "bevy")]:
         text = makers[name]()
         if is_standard:
-            page = placed(PAGE.read_text(), "machine", machine())
+            page = placed(PAGE.read_text(), "machine", machine(args.peers))
             PAGE.write_text(placed(page, name, text))
 
 

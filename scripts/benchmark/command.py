@@ -1,6 +1,5 @@
 """The tables of whole jobs through the command line."""
 
-import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -72,8 +71,8 @@ class Command:
         longer, larger = replace(clip, frames=10 * frames), replace(clip, size=jobs.LARGE)
         programs = [self._own(make(one)) for one in (clip, longer, larger)]
         programs.append(self._own(make(longer), "--threads", 1, one_core=True))
-        (base, long, large, single), _ = race(programs)
-        gain, cores = single.seconds / long.seconds, len(os.sched_getaffinity(0))
+        (base, long, large, single, start), _ = race([*programs, Program("start", [self.binary, "--version"])])
+        gain = (single.seconds - start.seconds) / (long.seconds - start.seconds)
         length, area = long.seconds / base.seconds, large.seconds / base.seconds
         return [
             make(clip).feature,
@@ -81,16 +80,20 @@ class Command:
             marked(f"{length:.1f}x", length <= 11),
             f"{long.megabytes - base.megabytes:+.0f}",
             marked(f"{area:.1f}x", area <= 11),
-            marked(f"{gain:.2f}x", gain >= min(1.7, cores)),
+            marked(f"{gain:.2f}x", gain >= 1.7),
         ]
 
     def growth(self) -> str:
         def velocity(clip: Clip) -> Job:
             return jobs.velocity(clip.frames, clip.size)
 
+        def same_streaks(clip: Clip) -> Job:
+            job = jobs.velocity(clip.frames, clip.size, TENTH[0] / clip.size[0])
+            return replace(job, feature="velocity, with the same streaks")
+
         makers: list[tuple[Callable[[Clip], Job], int]]
         makers = [(jobs.trail, 100), (jobs.blend, 100), (jobs.still, 100)]
-        makers += [(jobs.flow, 20), (velocity, 4)]
-        rows = (self._growth(make, frames) for make, frames in makers if self.is_wanted(make.__name__))
+        makers += [(jobs.flow, 20), (velocity, 4), (same_streaks, 4)]
+        rows = (self._growth(make, frames) for make, frames in makers if self.is_wanted(make(Clip(frames)).feature))
         heads = "Job|Frames>|Time for 10x the length>|MB for it>|Time for 10x the pixels>"
         return table(f"{heads}|All cores over one>", rows)

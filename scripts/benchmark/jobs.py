@@ -108,12 +108,14 @@ def flow(clip: Clip, count: int = 1, options: str = "") -> Job:
     return video(feature, command, options, clip, count, peers)
 
 
-def velocity(frames: int, size: tuple[int, int]) -> Job:
+def velocity(frames: int, size: tuple[int, int], scale: float = 1) -> Job:
+    """`scale` multiplies the motion."""
     clip, passes = Clip(frames, size, FLOAT), Clip(frames, size, PASSES)
 
     def words(clips: Clips) -> list[object]:
         file = clips.path(passes)
-        return ["blur", "--shutter", 360, "--vectors", f"{file}:R,G", "--depth", f"{file}:B"]
+        vectors = ["--vectors", f"{file}:R,G", "--vector-scale", scale]
+        return ["blur", "--shutter", 360, *vectors, "--depth", f"{file}:B"]
 
     def peers(peers: Peers) -> list[Program]:
         return peers.python("Blender", "vector-blur", peers.clips.path(passes))
@@ -159,15 +161,18 @@ LONG, BRIEF = Clip(120), Clip(16)
 MP4, PICTURES = Clip(60, format=H264), Clip(12, format=RGBA)
 SIZES = [resized(LONG, size) for size in (SMALL, ODD, LARGE)]
 FORMATS = [replace(LONG, format=PQ), MP4, PICTURES, replace(PICTURES, format=FLOAT)]
-OPTIONS = ["--light encoded", "--sharp MASK"]
+# Summing code values is so quick that a shorter clip would time little but the start.
+LONGER, ENCODED = Clip(400), "--light encoded"
 
 JOBS = [
     *(trail(clip) for clip in [LONG, *SIZES, *FORMATS]),
-    *(trail(LONG, options) for options in [*OPTIONS, "--blend lighten"]),
+    trail(LONGER, ENCODED),
+    *(trail(LONG, options) for options in ["--sharp MASK", "--blend lighten"]),
     *(blend(clip) for clip in [LONG, *SIZES, *FORMATS]),
-    *(blend(LONG, 4, options) for options in OPTIONS),
+    blend(LONGER, 4, ENCODED),
+    blend(LONG, 4, "--sharp MASK"),
     blend(LONG, 2),
-    blend(Clip(400), 200),
+    blend(LONGER, 200),
     *(flow(clip) for clip in [BRIEF, resized(BRIEF, SMALL), resized(BRIEF, LARGE)]),
     *(flow(clip) for clip in [resized(BRIEF, ODD), replace(BRIEF, format=PQ)]),
     flow(BRIEF, 1, "--quality high"),
@@ -182,6 +187,7 @@ JOBS = [
 SECOND, TINY = Clip(30), Clip(5, (320, 180), H264)
 SHORT_JOBS = [
     *(job(SECOND) for job in (trail, blend, flow, still)),
+    trail(SECOND, ENCODED),
     *(job(TINY) for job in (trail, blend, flow, still)),
     velocity(1, TINY.size),
     preview(TINY, "--shutter 360"),

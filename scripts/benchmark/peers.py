@@ -32,9 +32,14 @@ def every(count: int) -> str:
     return f"select='eq(mod(n,{count}),{count - 1})'"
 
 
+def programs_named(name: str, folders: list[Path]) -> list[Path | str]:
+    """Those in `folders`, and the one on the path."""
+    return [*(folder / name for folder in folders if (folder / name).exists()), name]
+
+
 @dataclass(frozen=True)
 class Peers:
-    """For one job. Each peer is tried from the path, and from each of `folders`."""
+    """For one job. Each is tried with every FFmpeg or Python that there is."""
 
     folders: list[Path]
     clips: Clips
@@ -43,10 +48,6 @@ class Peers:
     # Whether Python's start counts in a peer's time.
     from_cold: bool
 
-    def _programs(self, name: str) -> list[object]:
-        found = [folder / name for folder in self.folders if (folder / name).exists()]
-        return [*found, name]
-
     def ffmpeg(self, name: str, filters: str, *more: object) -> list[Program]:
         """`more` are words that go before the clip's own, such as another input."""
         words = [
@@ -54,12 +55,13 @@ class Peers:
             *("-filter_complex", filters, "-fps_mode", "passthrough"),
             *(*WRITING[self.output.suffix], self.output),
         ]
-        return [Program(name, [ffmpeg, *words]) for ffmpeg in self._programs("ffmpeg")]
+        return [Program(name, [ffmpeg, *words]) for ffmpeg in programs_named("ffmpeg", self.folders)]
 
     def python(self, name: str, job: str, *more: object) -> list[Program]:
         """One of the jobs in rivals.py."""
         script = Path(__file__).with_name("rivals.py")
         words = [script, job, self.clips.path(self.clip), self.output, *more]
         return [
-            Program(name, [python, *words], times_itself=not self.from_cold) for python in self._programs("python3")
+            Program(name, [python, *words], times_itself=not self.from_cold)
+            for python in programs_named("python3", self.folders)
         ]

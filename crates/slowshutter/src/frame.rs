@@ -1,7 +1,7 @@
 use std::ops::Range;
 
 use crate::format::halved;
-use crate::{Error, Format, Transfer, check_size};
+use crate::{Error, Format, Transfer, check_size, kernel};
 
 /// A picture in memory: up to four planes of bytes, each with its own stride.
 ///
@@ -219,10 +219,10 @@ impl<D: AsRef<[u8]> + AsMut<[u8]>> Pixels<D> {
         &mut self.planes[plane].as_mut()[bytes]
     }
 
-    /// Copies a frame of the same size and format.
+    /// Copies a frame of the same size and format, on all threads.
     pub fn copy_from(&mut self, source: &Frame) -> Result<(), Error> {
         source.check_like(&self.view())?;
-        self.copy_rows(source);
+        kernel::copy(source, self.view_mut());
         Ok(())
     }
 

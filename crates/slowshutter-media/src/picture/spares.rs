@@ -2,7 +2,6 @@
 
 use std::sync::{Arc, Mutex, Weak};
 
-use rayon::prelude::*;
 use slowshutter::{AsFrame, Format, Frame, FrameMut};
 
 use crate::Result;
@@ -36,12 +35,7 @@ impl Spares {
     /// Copies a frame on all threads.
     pub fn copy(&self, frame: &Frame) -> Result<Lent> {
         let mut copy = self.lend(frame.size(), frame.format())?;
-        let mut rest = copy.bytes_mut();
-        for plane in 0..frame.format().planes() {
-            let (length, count) = frame.format().plane_size(plane, frame.width(), frame.height());
-            let rows = rest.split_off_mut(..length * count).unwrap_or_default().par_chunks_mut(length);
-            rows.enumerate().with_min_len(64).for_each(|(y, row)| row.copy_from_slice(frame.row(plane, y)));
-        }
+        copy.view_mut().copy_from(frame)?;
         Ok(copy)
     }
 }
