@@ -69,14 +69,24 @@ def arguments() -> argparse.Namespace:
         parser.error(f"{unknown.pop()} is not one of {', '.join(TABLES)}")
     if args.clip and not args.clip.is_file():
         parser.error(f"--clip: {args.clip} is not a file")
+    for folder in args.peers:
+        if not folder.is_dir():
+            parser.error(f"--peers: {folder} is not a folder")
+    try:
+        re.compile(args.rows or "")
+    except re.error as why:
+        parser.error(f"--rows: {why}")
     return args
 
 
 def main() -> None:
     args = arguments()
 
+    matched = []
+
     def is_wanted(row: str) -> bool:
-        return not args.rows or bool(re.search(args.rows, row))
+        matched.append(bool(re.search(args.rows or "", row)))
+        return matched[-1]
 
     programs, clips = build(), Clips(args.clip)
     command = Command(programs["slowshutter"], clips, args.peers, is_wanted)
@@ -97,6 +107,8 @@ def main() -> None:
         if is_standard:
             page = placed(PAGE.read_text(), "machine", machine(args.peers))
             PAGE.write_text(placed(page, name, text))
+    if args.rows and not any(matched):
+        sys.exit(f"error: no row matches {args.rows}")
 
 
 if __name__ == "__main__":

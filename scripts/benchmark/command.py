@@ -78,7 +78,7 @@ class Command:
             make(clip).feature,
             str(frames),
             marked(f"{length:.1f}x", length <= 11),
-            f"{long.megabytes - base.megabytes:+.0f}",
+            marked(f"{base.megabytes:.0f} → {long.megabytes:.0f}", long.megabytes < 1.1 * base.megabytes),
             marked(f"{area:.1f}x", area <= 11),
             marked(f"{gain:.2f}x", gain >= 1.7),
         ]
@@ -93,7 +93,7 @@ class Command:
 
         makers: list[tuple[Callable[[Clip], Job], int]]
         makers = [(jobs.trail, 100), (jobs.blend, 100), (jobs.still, 100)]
-        makers += [(jobs.flow, 20), (velocity, 4), (same_streaks, 4)]
+        makers += [(jobs.flow, 20), (velocity, 6), (same_streaks, 6)]
         rows = (self._growth(make, frames) for make, frames in makers if self.is_wanted(make(Clip(frames)).feature))
         heads = "Job|Frames>|Time for 10x the length>|MB for it>|Time for 10x the pixels>"
         return table(f"{heads}|All cores over one>", rows)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from itertools import compress
 from pathlib import Path
 
 from .clips import RAW, Clip, Clips
@@ -59,13 +60,15 @@ class Library:
         cases += [(HD, kind, "") for kind in list(FORMATS)[1:]]
         cases += [(HD, "yuv", option) for option in OPTIONS[feature]]
         cases += [(HD, "rgba", SHARED[0])] if SHARED[0] in OPTIONS[feature] else []
-        tuned = None
-        for size, kind, option in cases:
-            label, pixel_bytes = FORMATS[kind]
-            name = f"{feature} `{option}`" if option else feature
-            frames = f"{size[0]}x{size[1]} {label}"
-            if tuned and not self.is_wanted(f"{name} {frames}"):
-                continue
+        titles = [
+            (f"{feature} `{option}`" if option else feature, f"{width}x{height} {FORMATS[kind][0]}")
+            for (width, height), kind, option in cases
+        ]
+        wanted, tuned = [self.is_wanted(" ".join(title)) for title in titles], None
+        # The first row is the measure of the others.
+        wanted[0] = any(wanted)
+        for (size, kind, option), (name, frames) in compress(zip(cases, titles, strict=True), wanted):
+            pixel_bytes = FORMATS[kind][1]
             try:
                 own = self._run(f"{FEATURES[feature]} format={kind} {option}", size)
             except Failed:
@@ -84,11 +87,8 @@ class Library:
                 marked(f"{per_byte:.2f}", per_byte <= 2),
             ]
 
-    def _features(self) -> list[str]:
-        return [feature for feature in FEATURES if self.is_wanted(feature)]
-
     def rows(self) -> str:
-        rows = (row for feature in self._features() for row in self._rows(feature))
+        rows = (row for feature in FEATURES for row in self._rows(feature))
         return table("Job|Frames|ns/pixel>|MB>|Copies>|Per byte>", rows)
 
     def _threads(self, feature: str) -> list[str]:
@@ -108,4 +108,4 @@ class Library:
 
     def threads(self) -> str:
         heads = "Job|ns/pixel on one core>|All cores over one>|Serial share>|Limit on 16>"
-        return table(heads, map(self._threads, self._features()))
+        return table(heads, map(self._threads, filter(self.is_wanted, FEATURES)))

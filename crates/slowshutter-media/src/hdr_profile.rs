@@ -1,7 +1,7 @@
 //! A colour profile that lets an ordinary viewer show PQ or HLG code values.
 
 use ffmpeg::color::Primaries;
-use moxcms::{ColorProfile, LocalizableString, ProfileText, ToneReprCurve};
+use moxcms::{ColorProfile, LocalizableString, ProfileText, ToneReprCurve, Xyzd};
 use slowshutter::{Alpha, Depth, Format, Frame, FrameMut, Layout, Transfer, convert};
 
 /// Codes from black to white, in even steps of a 16-bit code.
@@ -10,6 +10,8 @@ const STEPS: usize = 256;
 const PAPER_WHITE: f32 = 203.0;
 /// How abruptly highlights are rolled off. Paper shows at 63% of white, which leaves room for a bright sky.
 const SHOULDER: f32 = 1.5;
+/// The white of a display profile, to the digit that ICC.1 gives, since readers compare it exactly.
+const D50: Xyzd = Xyzd { x: 0.9642, y: 1.0, z: 0.8249 };
 
 /// `None` for any other curve.
 pub(crate) fn hdr_profile(transfer: Transfer, primaries: Primaries) -> Option<Vec<u8>> {
@@ -31,9 +33,19 @@ pub(crate) fn hdr_profile(transfer: Transfer, primaries: Primaries) -> Option<Ve
     };
     let curve = Some(ToneReprCurve::Lut(shown.to_vec()));
     (profile.red_trc, profile.green_trc, profile.blue_trc, profile.cicp) = (curve.clone(), curve.clone(), curve, None);
-    let name = LocalizableString::new("en".into(), "US".into(), format!("{transfer} on an ordinary display"));
-    profile.description = Some(ProfileText::Localizable(vec![name]));
-    profile.encode().ok()
+    (profile.white_point, profile.media_white_point) = (D50, Some(D50));
+    (profile.description, profile.copyright) =
+        (text(&format!("{transfer} on an ordinary display")), text("No copyright"));
+    let mut bytes = profile.encode().ok()?;
+    // The encoder writes the time of day here, which would make each run's files differ.
+    bytes[24..36].copy_from_slice([2027u16, 1, 1, 0, 0, 0].map(u16::to_be_bytes).as_flattened());
+    Some(bytes)
+}
+
+/// Padded to whole four-byte words. The encoder pads no tag, and libpng drops a profile that is not aligned.
+fn text(words: &str) -> Option<ProfileText> {
+    let padded = format!("{words:width$}", width = words.len().next_multiple_of(2));
+    Some(ProfileText::Localizable(vec![LocalizableString::new("en".into(), "US".into(), padded)]))
 }
 
 fn light_of_codes(transfer: Transfer) -> Result<[f32; STEPS], slowshutter::Error> {

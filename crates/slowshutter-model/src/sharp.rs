@@ -40,7 +40,7 @@ impl Radial {
 
     /// Sets the distance at which sharpness has fallen to nothing.
     pub fn with_radius(self, radius: f32) -> Result<Self, SettingError> {
-        require(radius.is_normal() && radius > 0.0, "the sharp zone's radius", "above 0")?;
+        require(radius.is_normal() && radius > 0.0, "the sharp zone's radius", "a finite number above 0")?;
         Ok(Self { radius, ..self })
     }
 

@@ -145,6 +145,10 @@ fn a_picture_of_hdr_looks_right_in_an_ordinary_viewer() {
             bench.run(words);
             let mut decoder = image::ImageReader::open(bench.path(name)).unwrap().into_decoder().unwrap();
             let profile = image::ImageDecoder::icc_profile(&mut decoder).unwrap().unwrap();
+            assert_eq!(profile[68..80], [0, 0, 0xf6, 0xd6, 0, 1, 0, 0, 0, 0, 0xd3, 0x2d], "{curve}: D50");
+            assert_eq!(profile[30..36], [0; 6], "{curve}: it holds no time of day");
+            let mut tags = profile[132..].chunks(12).take(profile[131].into());
+            assert!(profile.len().is_multiple_of(4) && tags.all(|tag| tag[7].is_multiple_of(4)), "{curve}: alignment");
             let (own, srgb) =
                 (moxcms::ColorProfile::new_from_slice(&profile).unwrap(), moxcms::ColorProfile::new_srgb());
             let viewer = own.create_transform_8bit(moxcms::Layout::Rgb, &srgb, moxcms::Layout::Rgb, Default::default());
