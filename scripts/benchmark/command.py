@@ -95,5 +95,5 @@ class Command:
         makers = [(jobs.trail, 100), (jobs.blend, 100), (jobs.still, 100)]
         makers += [(jobs.flow, 20), (velocity, 6), (same_streaks, 6)]
         rows = (self._growth(make, frames) for make, frames in makers if self.is_wanted(make(Clip(frames)).feature))
-        heads = "Job|Frames>|Time for 10x the length>|MB for it>|Time for 10x the pixels>"
+        heads = "Job|Frames>|Time for 10x the length>|MB, short → long>|Time for 10x the pixels>"
         return table(f"{heads}|All cores over one>", rows)
