@@ -9,6 +9,7 @@ use super::sheet::Sheet;
 use super::shot::{Colour, Shot};
 use super::velocity::Velocity;
 use crate::error::Context;
+use crate::picture::Spares;
 use crate::picture::openexr::{ExrFile, Window};
 use crate::{Error, Job, Observer, RenderPasses, Result};
 
@@ -22,6 +23,7 @@ pub(super) struct Camera<'a> {
     subject: Option<Subject>,
     /// One for each view layer.
     blurs: Vec<VectorBlur>,
+    spares: Spares,
     said: HashSet<String>,
     pub has_seen_motion: bool,
 }
@@ -58,6 +60,7 @@ impl<'a> Camera<'a> {
             zone,
             subject,
             blurs,
+            spares: Spares::default(),
             said,
             has_seen_motion: false,
         })
@@ -83,15 +86,15 @@ impl<'a> Camera<'a> {
         if let Colour::Plain(picture) = &centre.colour {
             self.blurs[0].develop(&[picture.as_frame()], &mut [result.view_mut()])?;
         } else if let Some(sharp) = sharp {
-            let shown = self.develop(0, &sharp)?.picture(centre.display);
-            convert(&shown.frames()?[0].with_transfer(format.transfer)?, &mut result.view_mut())?;
+            let shown = self.develop(0, &sharp)?.picture(centre.display, &self.spares)?;
+            convert(&shown.with_transfer(format.transfer)?.as_frame(), &mut result.view_mut())?;
         }
         Ok(result)
     }
 
     fn develop(&mut self, layer: usize, sharp: &Sheet) -> Result<Sheet> {
-        let mut blurred = sharp.blank();
-        self.blurs[layer].develop(&sharp.frames()?, &mut blurred.frames_mut()?)?;
+        let mut blurred = sharp.blank(&self.spares)?;
+        self.blurs[layer].develop(&sharp.frames(), &mut blurred.frames_mut())?;
         Ok(blurred)
     }
 
@@ -102,6 +105,7 @@ impl<'a> Camera<'a> {
     }
 
     fn centre(&mut self, exposure: &Exposure) -> Result<std::sync::Arc<Shot>> {
+        self.reel.wind_to(self.index_at(exposure.shutter.start));
         let shot = self.reel.shot(self.index_at(exposure.centre()))?;
         shot.notes.iter().filter(|note| self.said.insert((*note).clone())).for_each(|note| self.observer.note(note));
         Ok(shot)
@@ -109,25 +113,25 @@ impl<'a> Camera<'a> {
 
     /// Adds every frame under the shutter to at most so many layers, and passes of each. Gives the centre's passes.
     fn gather(&mut self, exposure: &Exposure, centre: &Shot, most: usize) -> Result<Vec<Option<Sheet>>> {
+        let spares = self.spares.clone();
         let read = |shot: &Shot, layer: usize, canvas| {
-            let Colour::Layered(file) = &shot.colour else { return None };
+            let Colour::Layered(file) = &shot.colour else { return Ok(None) };
             let passes = &shot.layers[layer].passes;
-            Some(Sheet::read(file, &passes[..most.min(passes.len())], canvas))
+            Sheet::read(file, &passes[..most.min(passes.len())], canvas, &spares).map(Some)
         };
-        let canvases: Vec<_> = centre.layers.iter().take(most).map(|layer| centre.canvas(layer)).collect();
+        let canvases = centre.layers.iter().take(most).map(|layer| centre.canvas(layer)).collect::<Result<Vec<_>>>()?;
         self.blurs.resize_with(canvases.len(), || VectorBlur::new(self.settings.quality, self.settings.light));
         let mut sharp = Vec::new();
         for (n, canvas) in canvases.iter().enumerate() {
             check_size(canvas.size.0, canvas.size.1).reading(&centre.path)?;
             let floats = canvas.size.area() * (16 + 16 * centre.layers[n].passes.len().min(most));
             crate::memory::check(&centre.path, (4 * floats * canvases.len()) as f64)?;
-            sharp.push(read(centre, n, *canvas));
+            sharp.push(read(centre, n, *canvas)?);
             if let Some(subject) = self.subject.as_mut().filter(|_| n == 0) {
                 self.zone = SharpZone::Subject(match (&centre.colour, &sharp[0]) {
                     (Colour::Plain(picture), _) => subject.follow(&picture.as_frame()),
-                    (_, sheet) => {
-                        subject.follow(&sheet.as_ref().expect("EXR has passes").picture(centre.display).frames()?[0])
-                    }
+                    (_, sheet) => subject
+                        .follow(&sheet.as_ref().expect("EXR has passes").picture(centre.display, &spares)?.as_frame()),
                 });
             }
             self.blurs[n].set_sharp(zone_on(&self.zone, centre.display, *canvas)?);
@@ -146,12 +150,12 @@ impl<'a> Camera<'a> {
                 ));
             }
             for (n, canvas) in canvases.iter().enumerate() {
-                let other = (shot.path != centre.path).then(|| read(&shot, n, *canvas));
+                let other = (shot.path != centre.path).then(|| read(&shot, n, *canvas)).transpose()?;
                 let frames = match (&shot.colour, other.as_ref().unwrap_or(&sharp[n])) {
                     (Colour::Plain(picture), _) => vec![picture.as_frame()],
-                    (_, sheet) => sheet.as_ref().map_or(Ok(Vec::new()), Sheet::frames)?,
+                    (_, sheet) => sheet.as_ref().map_or(Vec::new(), Sheet::frames),
                 };
-                let velocity = Velocity::read(&shot.layers[n], *canvas);
+                let velocity = Velocity::read(&shot.layers[n], *canvas, &spares)?;
                 self.has_seen_motion = self.has_seen_motion || !velocity.is_still();
                 self.blurs[n].add(&frames, &velocity.vectors(self.wanted)?, &sweep)?;
             }

@@ -10,6 +10,7 @@ use super::shot::{Files, Shot};
 use crate::clip::Clip;
 use crate::error::Context;
 use crate::pattern::Pattern;
+use crate::picture::Spares;
 use crate::workers::Workers;
 use crate::{Error, PassSource, RenderPasses, Result};
 
@@ -17,6 +18,7 @@ pub(super) struct Reel {
     pub files: Vec<Files>,
     wanted: RenderPasses,
     format: Format,
+    spares: Spares,
     recent: VecDeque<(usize, Arc<Shot>)>,
     ahead: Workers<(usize, Result<Shot>)>,
 }
@@ -44,7 +46,19 @@ impl Reel {
         let files =
             clip.files.iter().cloned().zip(others).map(|(colour, (vectors, depth))| Files { colour, vectors, depth });
         let (wanted, format) = (wanted.clone(), clip.format);
-        Ok(Self { files: files.collect(), wanted, format, recent: VecDeque::new(), ahead: Workers::new(1) })
+        Ok(Self {
+            files: files.collect(),
+            wanted,
+            format,
+            spares: Spares::default(),
+            recent: VecDeque::new(),
+            ahead: Workers::new(1),
+        })
+    }
+
+    /// Lets go of the frames before this one.
+    pub fn wind_to(&mut self, index: usize) {
+        self.recent.retain(|(own, _)| *own >= index);
     }
 
     pub fn shot(&mut self, index: usize) -> Result<Arc<Shot>> {
@@ -52,10 +66,11 @@ impl Reel {
             return Ok(shot.clone());
         }
         let ready = self.ahead.finish_one().filter(|(own, _)| *own == index).map(|(_, shot)| shot);
-        let shot = Arc::new(ready.unwrap_or_else(|| Shot::read(&self.files[index], &self.wanted, self.format))?);
+        let shot =
+            Arc::new(ready.unwrap_or_else(|| Shot::read(&self.files[index], &self.wanted, self.format, &self.spares))?);
         if let Some(files) = self.files.get(index + 1).cloned() {
-            let (wanted, format) = (self.wanted.clone(), self.format);
-            self.ahead.start(move || (index + 1, Shot::read(&files, &wanted, format)));
+            let (wanted, format, spares) = (self.wanted.clone(), self.format, self.spares.clone());
+            self.ahead.start(move || (index + 1, Shot::read(&files, &wanted, format, &spares)));
         }
         self.recent.truncate(2);
         self.recent.push_front((index, shot.clone()));

@@ -1,16 +1,17 @@
 //! A layer's colour passes as frames for the library, and back.
 
 use rayon::prelude::*;
-use slowshutter::{Frame, FrameMut};
+use slowshutter::{AsFrame, Frame, FrameMut};
 
 use super::layers::Pass;
 use crate::Result;
-use crate::picture::openexr::{self, ExrFile, Window, overlap, union};
+use crate::picture::openexr::{ExrFile, Window, overlap, union};
+use crate::picture::{Lent, Spares};
 
 /// Planar floats on one canvas, for each pass.
 pub(super) struct Sheet {
     canvas: Window,
-    passes: Vec<Vec<f32>>,
+    passes: Vec<Lent>,
 }
 
 /// Each light pass, with the colour pass that compositing multiplies it by.
@@ -22,59 +23,54 @@ fn products(passes: &[Pass]) -> impl Iterator<Item = [usize; 2]> {
 }
 
 impl Sheet {
-    pub fn read(file: &ExrFile, passes: &[Pass], canvas: Window) -> Self {
-        let read = |pass: &Pass| file.planes(&pass.colour().unwrap_or_default(), canvas);
-        let mut sheet = Self { canvas, passes: passes.iter().map(read).collect() };
+    pub fn read(file: &ExrFile, passes: &[Pass], canvas: Window, spares: &Spares) -> Result<Self> {
+        let read = |pass: &Pass| file.planes(&pass.colour().unwrap_or_default(), canvas, spares);
+        let mut sheet = Self { canvas, passes: passes.iter().map(read).collect::<Result<_>>()? };
         sheet.combine(passes, |light, colour| light * colour);
-        sheet
+        Ok(sheet)
     }
 
     fn combine(&mut self, passes: &[Pass], rule: impl Fn(f32, f32) -> f32 + Sync) {
         for pair in products(passes) {
             let [light, colour] = self.passes.get_disjoint_mut(pair).expect("their names differ");
-            let pairs = light.par_iter_mut().zip(colour).take(3 * self.canvas.size.area());
+            let pairs = light.floats_mut().par_iter_mut().zip(colour.floats()).take(3 * self.canvas.size.area());
             pairs.for_each(|(light, colour)| *light = rule(*light, *colour));
         }
     }
 
-    pub fn blank(&self) -> Self {
-        Self { canvas: self.canvas, passes: self.passes.iter().map(|pass| vec![0.0; pass.len()]).collect() }
+    /// The same passes, holding anything.
+    pub fn blank(&self, spares: &Spares) -> Result<Self> {
+        let passes = self.frames().into_iter().map(|pass| spares.lend(pass.size(), pass.format()));
+        Ok(Self { canvas: self.canvas, passes: passes.collect::<Result<_>>()? })
     }
 
-    pub fn frames(&self) -> Result<Vec<Frame<'_>>> {
-        let size = self.canvas.size;
-        let frames = self.passes.iter().map(|pass| {
-            Frame::packed(size.0, size.1, openexr::format(pass.len() / size.area()), bytemuck::cast_slice(pass))
-        });
-        Ok(frames.collect::<std::result::Result<_, _>>()?)
+    pub fn frames(&self) -> Vec<Frame<'_>> {
+        self.passes.iter().map(Lent::as_frame).collect()
     }
 
-    pub fn frames_mut(&mut self) -> Result<Vec<FrameMut<'_>>> {
-        let size = self.canvas.size;
-        let frames = self.passes.iter_mut().map(|pass| {
-            FrameMut::packed(size.0, size.1, openexr::format(pass.len() / size.area()), bytemuck::cast_slice_mut(pass))
-        });
-        Ok(frames.collect::<std::result::Result<_, _>>()?)
+    pub fn frames_mut(&mut self) -> Vec<FrameMut<'_>> {
+        self.passes.iter_mut().map(Lent::view_mut).collect()
     }
 
     /// The first pass, as far as it lies in `window`.
-    pub fn picture(&self, window: Window) -> Self {
-        let planes = self.passes[0].chunks(self.canvas.size.area());
-        let mut picture = vec![0.0; planes.len() * window.size.area()];
-        for (own, plane) in planes.zip(picture.chunks_mut(window.size.area())) {
+    pub fn picture(&self, window: Window, spares: &Spares) -> Result<Lent> {
+        let mut picture = spares.lend(window.size.into(), self.passes[0].as_frame().format())?;
+        let planes = self.passes[0].floats().chunks(self.canvas.size.area());
+        for (own, plane) in planes.zip(picture.floats_mut().chunks_mut(window.size.area())) {
             plane.par_chunks_mut(window.size.0).enumerate().for_each(|(y, row)| {
+                row.fill(0.0);
                 if let Some((y, to, from)) = overlap(window, y, self.canvas) {
                     row[to].copy_from_slice(&own[y * self.canvas.size.0..][from]);
                 }
             });
         }
-        Self { canvas: window, passes: vec![picture] }
+        Ok(picture)
     }
 
     /// The smallest window that holds all the light of one pass.
     fn lit(&self, pass: usize) -> Option<Window> {
         let (corner, size) = (self.canvas.position, self.canvas.size);
-        let rows = self.passes[pass].par_chunks(size.0).enumerate().filter_map(|(n, row)| {
+        let rows = self.passes[pass].floats().par_chunks(size.0).enumerate().filter_map(|(n, row)| {
             let (first, last) =
                 (row.iter().position(|value| *value != 0.0)?, row.iter().rposition(|value| *value != 0.0)?);
             Some(Window::new((corner.0 + first as i32, corner.1 + (n % size.1) as i32), (last + 1 - first, 1)))
@@ -86,7 +82,7 @@ impl Sheet {
         self.combine(passes, |product, colour| if colour.abs() > 1e-6 { product / colour } else { 0.0 });
         for (n, pass) in passes.iter().enumerate() {
             let channels = pass.colour().unwrap_or_default();
-            for (channel, values) in channels.into_iter().zip(self.passes[n].chunks(self.canvas.size.area())) {
+            for (channel, values) in channels.into_iter().zip(self.passes[n].floats().chunks(self.canvas.size.area())) {
                 if let Some(lit) = (file.headers[channel.0].data_window() != self.canvas).then(|| self.lit(n)).flatten()
                 {
                     file.grow(channel.0, lit);

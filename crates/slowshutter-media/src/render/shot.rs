@@ -67,22 +67,28 @@ fn sort_colours(passes: &Passes, blenders: &[&Pass], has_own_vectors: bool, laye
 
 impl Shot {
     /// `format` is that of the clip's pictures.
-    pub fn read(files: &Files, wanted: &RenderPasses, format: Format) -> Result<Self> {
+    pub fn read(files: &Files, wanted: &RenderPasses, format: Format, spares: &Spares) -> Result<Self> {
         let path = &*files.colour;
         let (colour, display, own) = if Kind::of(path) == Some(Kind::Exr) {
             let file = Arc::new(ExrFile::read(path)?);
             (Colour::Layered(file.clone()), file.display_window(), Some(file))
         } else {
-            let picture = picture::load(path, format, &Spares::default())?;
+            let picture = picture::load(path, format, spares)?;
             (Colour::Plain(picture.clone()), Window::from_dimensions(picture.as_frame().size()), None)
         };
-        let open = |other: &Path| {
-            let file = ExrFile::read(other)?;
+        // One file often holds several passes.
+        let mut opened = Vec::from_iter(own.clone().map(|file| (path.to_owned(), file)));
+        let mut open = |other: &Path| {
+            if let Some((_, file)) = opened.iter().find(|(name, _)| name == other) {
+                return Ok(file.clone());
+            }
+            let file = Arc::new(ExrFile::read(other)?);
             picture::check_same_size((other, file.display_window().size.into()), (path, display.size.into()))?;
-            Ok::<_, Error>(Arc::new(file))
+            opened.push((other.to_owned(), file.clone()));
+            Ok::<_, Error>(file)
         };
         let no_passes = || Error::reading(path, "only EXR files hold passes").hint("name their file with --vectors");
-        let vectors = files.vectors.as_deref().map(open).transpose()?.or(own.clone()).ok_or_else(no_passes)?;
+        let vectors = files.vectors.as_deref().map(&mut open).transpose()?.or(own.clone()).ok_or_else(no_passes)?;
         let vector_passes = Passes::of(files.vectors.as_deref().unwrap_or(path), &vectors.headers);
         let passes = Passes::of(path, own.as_ref().map_or(&[], |own| &own.headers));
         let named_depth = match &wanted.depth {
@@ -126,18 +132,18 @@ impl Shot {
 
     /// Where a layer is blurred: its data window, or the whole frame where that window was cropped to fit an object,
     /// whose streaks must be able to leave it.
-    pub fn canvas(&self, layer: &Layer) -> Window {
-        let Colour::Layered(file) = &self.colour else { return self.display };
+    pub fn canvas(&self, layer: &Layer) -> Result<Window> {
+        let Colour::Layered(file) = &self.colour else { return Ok(self.display) };
         let colours = layer.passes.iter().flat_map(Pass::colour).collect::<Vec<_>>();
         let data = colours.iter().map(|own| file.headers[own[0].0].data_window()).reduce(union).unwrap_or(self.display);
         let whole = union(data, self.display);
         if whole == data {
-            return data;
+            return Ok(data);
         }
-        let cover = file.planes(&[*colours[0].get(3).unwrap_or(&colours[0][1])], data);
+        let cover = file.planes(&[*colours[0].get(3).unwrap_or(&colours[0][1])], data, &Spares::default())?;
         let (width, height) = (data.size.0, data.size.1);
         let rim = (0..width).flat_map(|x| [x, (height - 1) * width + x]);
         let rim = rim.chain((0..height).flat_map(|y| [y * width, y * width + width - 1]));
-        if rim.filter(|at| cover[*at] == 0.0).count() > (width + height) / 2 { whole } else { data }
+        Ok(if rim.filter(|at| cover.floats()[*at] == 0.0).count() > (width + height) / 2 { whole } else { data })
     }
 }

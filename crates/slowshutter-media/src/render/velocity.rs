@@ -2,30 +2,32 @@ use slowshutter::{Channel, Vectors, YAxis};
 
 use super::shot::Layer;
 use crate::picture::openexr::Window;
+use crate::picture::{Lent, Spares};
 use crate::{Error, RenderPasses, Result};
 
 /// A layer's vectors and depth on a canvas.
 pub(super) struct Velocity {
     size: (usize, usize),
-    vectors: Vec<Vec<f32>>,
-    depth: Option<Vec<f32>>,
+    vectors: Vec<Lent>,
+    depth: Option<Lent>,
 }
 
 impl Velocity {
-    pub fn read(layer: &Layer, canvas: Window) -> Self {
-        let vectors = layer.vectors.1.iter().map(|channel| layer.vectors.0.planes(&[*channel], canvas)).collect();
-        let depth = layer.depth.as_ref().map(|(file, depth)| file.planes(&[*depth], canvas));
-        Self { size: canvas.size.into(), vectors, depth }
+    pub fn read(layer: &Layer, canvas: Window, spares: &Spares) -> Result<Self> {
+        let (file, channels) = &layer.vectors;
+        let vectors = channels.iter().map(|channel| file.planes(&[*channel], canvas, spares)).collect::<Result<_>>()?;
+        let depth = layer.depth.as_ref().map(|(file, depth)| file.planes(&[*depth], canvas, spares)).transpose()?;
+        Ok(Self { size: canvas.size.into(), vectors, depth })
     }
 
     pub fn is_still(&self) -> bool {
-        self.vectors.iter().flatten().all(|value| *value == 0.0)
+        self.vectors.iter().flat_map(Lent::floats).all(|value| *value == 0.0)
     }
 
     pub fn vectors(&self, wanted: &RenderPasses) -> Result<Vectors<'_>> {
         let [across, down] = wanted.scale.get();
         let down = if wanted.y == YAxis::Up { -down } else { down };
-        let channel = |values| Channel::strided(values, 1, self.size.0);
+        let channel = |values| Channel::strided(Lent::floats(values), 1, self.size.0);
         let way = |x, y, sign: f32| [channel(x).scaled(sign * across), channel(y).scaled(sign * down)];
         let still = Vectors::new(self.size.0, self.size.1);
         let moving = match &self.vectors[..] {

@@ -17,8 +17,10 @@ use rayon::prelude::*;
 use slowshutter::check_size;
 
 use super::compress::compress;
+use super::format;
 use super::window::{Window, overlap, union};
 use crate::error::Context;
+use crate::picture::{Lent, Spares};
 use crate::{Error, Result};
 
 /// A part, and a channel's place in it.
@@ -115,40 +117,38 @@ impl ExrFile {
         self.headers[0].shared_attributes.display_window
     }
 
-    /// Reads a channel's samples within `window`, row by row, as the bytes of floats. Where the file has none, they are 0.
-    pub fn get(&self, (part, channel): ChannelId, window: Window, values: &mut [[u8; 4]]) {
+    /// Reads a channel's samples within `window`, row by row. Where the file has none, they are 0.
+    fn get(&self, (part, channel): ChannelId, window: Window, values: &mut [f32]) {
         let header = &self.headers[part];
         let bytes = bytes_of(header, channel, header.layer_size.0);
         let rows = values.par_chunks_mut(window.size.0).enumerate();
-        rows.for_each_init(<(Vec<f16>, Vec<f32>)>::default, |(halves, floats), (y, values)| {
-            let Some((y, to, from)) = overlap(window, y, header.data_window()) else { return values.fill([0; 4]) };
-            values[..to.start].fill([0; 4]);
-            values[to.end..].fill([0; 4]);
+        rows.for_each_init(Vec::new, |halves, (y, values)| {
+            let Some((y, to, from)) = overlap(window, y, header.data_window()) else { return values.fill(0.0) };
+            values[..to.start].fill(0.0);
+            values[to.end..].fill(0.0);
             let (stored, values) = (&self.rows[part][y][bytes.clone()], &mut values[to]);
             match header.channels.list[channel].sample_type {
                 SampleType::F16 => {
                     halves.clear();
                     halves.extend(stored.as_chunks().0[from].iter().map(|bytes| f16::from_ne_bytes(*bytes)));
-                    floats.resize(halves.len(), 0.0);
-                    halves.convert_to_f32_slice(floats);
-                    values.copy_from_slice(bytemuck::cast_slice(floats));
+                    halves.convert_to_f32_slice(values);
                 }
-                SampleType::F32 => values.copy_from_slice(&stored.as_chunks().0[from]),
+                SampleType::F32 => bytemuck::cast_slice_mut(values).copy_from_slice(&stored.as_chunks::<4>().0[from]),
                 SampleType::U32 => {
                     let numbers = stored.as_chunks().0[from].iter().map(|bytes| u32::from_ne_bytes(*bytes) as f32);
-                    values.iter_mut().zip(numbers).for_each(|(value, number)| *value = number.to_ne_bytes());
+                    values.iter_mut().zip(numbers).for_each(|(value, number)| *value = number);
                 }
             }
         });
     }
 
-    /// Some channels within `window`, one after another.
-    pub fn planes(&self, channels: &[ChannelId], window: Window) -> Vec<f32> {
-        let mut values = vec![0.0; channels.len() * window.size.area()];
-        for (channel, plane) in channels.iter().zip(values.chunks_mut(window.size.area())) {
-            self.get(*channel, window, bytemuck::cast_slice_mut(plane));
+    /// One, three or four channels within `window`, as a frame in their [`format`].
+    pub fn planes(&self, channels: &[ChannelId], window: Window, spares: &Spares) -> Result<Lent> {
+        let mut frame = spares.lend(window.size.into(), format(channels.len()))?;
+        for (channel, plane) in channels.iter().zip(frame.floats_mut().chunks_mut(window.size.area())) {
+            self.get(*channel, window, plane);
         }
-        values
+        Ok(frame)
     }
 
     /// The reverse of [`Self::get`], for a half or float channel. `rows` gives the bytes of each row of the window.

@@ -42,9 +42,9 @@ fn find_picture(path: &Path, parts: &[Part]) -> Result<(usize, Vec<usize>)> {
 }
 
 /// The format of so many [planes](ExrFile::planes).
-pub(crate) fn format(channels: usize) -> Format {
+fn format(channels: usize) -> Format {
     Format {
-        layout: Layout::PlanarRgb,
+        layout: if channels == 1 { Layout::Grey } else { Layout::PlanarRgb },
         alpha: if channels > 3 { Alpha::Premultiplied } else { Alpha::None },
         ..Format::RGBA_FLOAT
     }
@@ -63,12 +63,9 @@ pub(super) fn inspect(path: &Path) -> Result<Header> {
 /// Reads it into a frame that is `like` its own format.
 pub(super) fn load(path: &Path, like: impl Fn(Format) -> Format, spares: &Spares) -> Result<Lent> {
     let file = ExrFile::read(path)?;
-    let ((part, places), window) = (find_picture(path, &file.headers)?, file.display_window());
-    let mut frame = spares.lend(window.size.into(), like(format(places.len())))?;
-    for (place, plane) in places.into_iter().zip(frame.bytes_mut().as_chunks_mut().0.chunks_mut(window.size.area())) {
-        file.get((part, place), window, plane);
-    }
-    Ok(frame)
+    let (part, places) = find_picture(path, &file.headers)?;
+    let channels: Vec<_> = places.into_iter().map(|place| (part, place)).collect();
+    file.planes(&channels, file.display_window(), spares)?.with_transfer(like(format(channels.len())).transfer)
 }
 
 /// Writes a frame in a [`format`].
