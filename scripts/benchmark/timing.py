@@ -10,7 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-ROUNDS = 3
+# There are at least so many rounds, and more while they have taken under so many seconds.
+ROUNDS, PATIENCE = 3, 2.0
 # One round is enough for a program that takes this many seconds.
 LONG = 4.0
 
@@ -83,7 +84,8 @@ def race(own: Sequence[Program], *rivals: Sequence[Program]) -> tuple[list[Run],
     winners = [fastest(programs) for programs in rivals]
     field = list(own) + [winner[0] for winner in winners if winner]
     runs += [[winner[1]] for winner in winners if winner]
-    for _ in range(ROUNDS - 1):
+    start = time.perf_counter()
+    while len(runs[0]) < ROUNDS or time.perf_counter() - start < PATIENCE:
         for program, past in zip(field, runs, strict=True):
             if program in own or past[0].seconds < LONG:
                 past.append(run(program))

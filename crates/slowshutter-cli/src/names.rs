@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use slowshutter_media::{Error, ErrorKind, can_write, drop_results, is_picture, is_pipe, results};
+use slowshutter_media::{Error, ErrorKind, can_write, drop_results, is_animation, is_picture, is_pipe, results};
 
 /// How a command names its output after its input.
 #[derive(Clone, Copy)]
@@ -73,7 +73,7 @@ impl Naming {
             _ => stem.to_owned(),
         };
         name.push(self.suffix);
-        let own = input.extension().filter(|_| can_write(&input) && !input.is_dir());
+        let own = input.extension().filter(|_| can_write(&input) && !input.is_dir() && !is_animation(&input));
         let extension = self.extension.or(self.container).map(AsRef::as_ref).or(own).unwrap_or("mp4".as_ref());
         asked.map_or_else(|| input.with_file_name(&name), |folder| folder.join(&name)).with_added_extension(extension)
     }

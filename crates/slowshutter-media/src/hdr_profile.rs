@@ -1,7 +1,9 @@
 //! A colour profile that lets an ordinary viewer show PQ or HLG code values.
 
+use std::sync::Arc;
+
 use ffmpeg::color::Primaries;
-use moxcms::{ColorProfile, LocalizableString, ProfileText, ToneReprCurve, Xyzd};
+use moxcms::{ColorProfile, LocalizableString, ProfileText, ToneReprCurve, Transform8BitExecutor, Xyzd};
 use slowshutter::{Alpha, Depth, Format, Frame, FrameMut, Layout, Transfer, convert};
 
 /// Codes from black to white, in even steps of a 16-bit code.
@@ -14,7 +16,7 @@ const SHOULDER: f32 = 1.5;
 const D50: Xyzd = Xyzd { x: 0.9642, y: 1.0, z: 0.8249 };
 
 /// `None` for any other curve.
-pub(crate) fn hdr_profile(transfer: Transfer, primaries: Primaries) -> Option<Vec<u8>> {
+fn profile(transfer: Transfer, primaries: Primaries) -> Option<ColorProfile> {
     // HLG is scene light, which a display of 1000 cd/m² shows through a gamma of 1.2 (ITU-R BT.2100).
     let (peak, gamma) = match transfer {
         Transfer::Pq => (10_000.0, 1.0),
@@ -36,10 +38,23 @@ pub(crate) fn hdr_profile(transfer: Transfer, primaries: Primaries) -> Option<Ve
     (profile.white_point, profile.media_white_point) = (D50, Some(D50));
     (profile.description, profile.copyright) =
         (text(&format!("{transfer} on an ordinary display")), text("No copyright"));
-    let mut bytes = profile.encode().ok()?;
+    Some(profile)
+}
+
+/// The profile as a file holds it.
+pub(crate) fn hdr_profile(transfer: Transfer, primaries: Primaries) -> Option<Vec<u8>> {
+    let mut bytes = profile(transfer, primaries)?.encode().ok()?;
     // The encoder writes the time of day here, which would make each run's files differ.
     bytes[24..36].copy_from_slice([2027u16, 1, 1, 0, 0, 0].map(u16::to_be_bytes).as_flattened());
     Some(bytes)
+}
+
+/// Turns rows of packed 8-bit RGB or RGBA into the sRGB that a viewer would show, for a file that can hold no profile.
+pub(crate) fn tone_map(transfer: Transfer, primaries: Primaries, alpha: Alpha) -> Option<Arc<Transform8BitExecutor>> {
+    let layout = if alpha == Alpha::None { moxcms::Layout::Rgb } else { moxcms::Layout::Rgba };
+    profile(transfer, primaries)?
+        .create_transform_8bit(layout, &ColorProfile::new_srgb(), layout, Default::default())
+        .ok()
 }
 
 /// Padded to whole four-byte words. The encoder pads no tag, and libpng drops a profile that is not aligned.

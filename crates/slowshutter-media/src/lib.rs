@@ -31,7 +31,7 @@ pub use error::{Error, ErrorKind};
 pub use job::{Effect, Encoding, Input, Job, Lock, Observer, PassSource, Rate, RenderPasses, Sharp, Still};
 pub use output::can_write;
 pub use paths::is_pipe;
-pub use picture::is_picture;
+pub use picture::{is_animation, is_picture};
 pub use results::drop_results;
 pub use slowshutter;
 

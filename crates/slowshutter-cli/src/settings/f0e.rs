@@ -14,6 +14,7 @@ fn curve(weighting: &str) -> String {
     match weighting {
         "equal" | "vegas" => "box".into(),
         "gaussian_sym" => "gaussian".into(),
+        "cosine" => "4,31,69,96,96,69,31,4".into(),
         "pyramid" | "pyramid_sym" => "triangle".into(),
         "ascending" => "1,2,3,4,5,6,7,8".into(),
         "descending" => "8,7,6,5,4,3,2,1".into(),

@@ -57,11 +57,7 @@ fn hdr_metadata_is_kept() {
     let bench = Bench::with(&format!(
         "{PATTERN} -frames:v 2 -pix_fmt yuv420p10le {HDR} -c:v libx265 -x265-params {x265} in.mp4"
     ));
-    assert!(
-        ["out.gif", "out.y4m"]
-            .iter()
-            .all(|name| bench.run(&format!("trail in.mp4 -o {name}")).contains("pq code values"))
-    );
+    assert!(bench.run("trail in.mp4 -o out.y4m").contains("pq code values"));
     bench.run("trail in.mp4 -o out.mp4");
     let found = bench.probe("-show_frames out.mp4")["frames"][0]["side_data_list"].to_string();
     for field in [
@@ -158,5 +154,25 @@ fn a_picture_of_hdr_looks_right_in_an_ordinary_viewer() {
             assert!(shown[4] >= 200, "{curve}: a white of 75% is {}", shown[4]);
             assert!(shown[6] > 120, "{curve}: BT.2020's red is {}", shown[6]);
         }
+    }
+}
+
+#[test]
+fn a_gif_of_hdr_is_tone_mapped() {
+    // Beside the grey card are a white of 75% and a shadow of 20%, which is 2.4 cd/m² in PQ and 5.6 in HLG.
+    for (curve, pixels, dark) in
+        [("smpte2084", "yuv420p10le", 28), ("arib-std-b67", "yuv420p10le", 46), ("smpte2084", "yuva444p10le", 28)]
+    {
+        let bench = Bench::with(&format!(
+            "-f lavfi -i color=0x616161:s=62x64:d=0.2,pad=94:64:0:0:0xbfbfbf,pad=126:64:0:0:0x333333 -pix_fmt {pixels} \
+             -color_primaries bt2020 -color_trc {curve} -c:v ffv1 in.mkv"
+        ));
+        assert!(bench.run("trail in.mkv -o out.gif").contains("tone-mapped"));
+        let shown = bench.pixels("out.gif", "rgb24");
+        let [card, white, shadow] = [30, 80, 110].map(|x| shown[3 * (126 * 32 + x) + 1]);
+        assert!(
+            card.abs_diff(100) <= 3 && white >= 200 && shadow.abs_diff(dark) <= 3,
+            "{curve}: {card}, {white}, {shadow}"
+        );
     }
 }

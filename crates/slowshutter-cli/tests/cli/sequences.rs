@@ -95,3 +95,20 @@ fn a_jpeg_of_many_strips_is_one_picture_to_both_decoders() {
         }
     }
 }
+
+#[test]
+fn an_animated_picture_is_a_clip() {
+    let bench = Bench::with("-f lavfi -i color=s=16x16:r=10:d=0.4,format=gray,geq=255*mod(N\\,2) -f apng in.png");
+    bench.run("trail in.png --amount 0");
+    assert_near(&bench.times("in_trail.mp4"), &[0.0, 0.1, 0.2, 0.3], 0.001);
+    bench.run("still in.png -o out.png --blend mean --gaps keep");
+    assert_near(&[bench.pixels("out.png", "gray")[0].into()], &[187.5], 1.0);
+    // Old versions of FFmpeg cannot read this one, which must then be refused.
+    bench.ffmpeg("-i in.png in.webp");
+    let run = bench.command(SLOWSHUTTER, "trail in.webp --amount 0 -o out.mp4").output().unwrap();
+    if run.status.success() {
+        assert_eq!(bench.times("out.mp4").len(), 4);
+    } else {
+        bench.refuses("trail in.webp -o out.mp4", 1, &["animated WebP"]);
+    }
+}

@@ -108,4 +108,6 @@ fn f0e_blur_files_carry_over_or_name_what_does_not() {
         set(&bench, "blur --settings a.cfg"),
         "shutter = 414; fps = 34; curve = \"1, 2, 1\"; motion = \"none\"; light = \"encoded\""
     );
+    bench.write("a.cfg", "blur weighting: cosine");
+    assert_eq!(set(&bench, "blur --settings a.cfg"), "curve = \"4,31,69,96,96,69,31,4\"");
 }

@@ -7,7 +7,7 @@ use ffmpeg::{Packet, Stream, codec, decoder, frame, media};
 use super::clock::Jumps;
 use crate::av::{self, Demuxer, FrameExt};
 use crate::error::Context;
-use crate::paths::is_pipe;
+use crate::paths::{extension, is_pipe};
 use crate::{Error, Result, pipe};
 
 /// Decoded frames and other streams' packets, in the file's order.
@@ -44,7 +44,12 @@ impl Reader {
             trouble: None,
             demuxer,
         };
-        reader.first_frame().ok_or_else(|| Error::reading(path, "no frame of its video can be decoded"))?;
+        reader.first_frame().ok_or_else(|| match &*extension(path) {
+            "webp" => {
+                Error::reading(path, "this FFmpeg cannot decode an animated WebP").hint("save its frames as pictures")
+            }
+            _ => Error::reading(path, "no frame of its video can be decoded"),
+        })?;
         Ok(reader)
     }
 
@@ -154,7 +159,8 @@ fn open_demuxer(path: &Path) -> Result<Demuxer> {
         return Err(Error::reading(path, "it is empty"));
     }
     Demuxer::open(path).map_err(|fault| match fault.code {
-        Some(_) if is_pipe(path) => Error::reading(path, format!("it is not Y4M video: {fault}")),
+        Some(_) if is_pipe(path) => Error::reading(path, format!("it is empty, or is not Y4M video: {fault}"))
+            .hint("FFmpeg writes Y4M with `-f yuv4mpegpipe -`"),
         Some(ffmpeg::Error::InvalidData) => {
             Error::reading(path, format!("it is not a video, or is incomplete: {fault}"))
         }

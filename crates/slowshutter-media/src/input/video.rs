@@ -18,6 +18,7 @@ use crate::clip::{Clip, clock, whole_rate};
 use crate::colour::{self, Colour};
 use crate::error::Context;
 use crate::paths::is_pipe;
+use crate::picture::is_picture;
 use crate::{Job, Result};
 
 pub(super) struct Video {
@@ -61,7 +62,8 @@ impl Video {
             hdr: Hdr::of(&stream, first),
         }
         .without_reserved();
-        if stream.parameters().id() == codec::Id::GIF {
+        let is_of_pictures = matches!(stream.parameters().id(), codec::Id::GIF | codec::Id::APNG) || is_picture(path);
+        if is_of_pictures && colour.transfer == TransferCharacteristic::Unspecified {
             colour.transfer = TransferCharacteristic::IEC61966_2_1;
         }
         if let Layout::Yuv(yuv) = conform.format.layout {

@@ -1,9 +1,12 @@
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use ffmpeg::codec::{Context, Flags, Id};
 use ffmpeg::color::{Range as RangeTag, Space, TransferCharacteristic};
 use ffmpeg::format::Pixel;
 use ffmpeg::{Packet, Rational, chroma, encoder, ffi, frame};
+use moxcms::Transform8BitExecutor;
+use rayon::prelude::*;
 use slowshutter::{Depth, Format, Frame, FrameRate, Layout, Range};
 
 use super::adapter::with_alpha;
@@ -11,6 +14,7 @@ use super::codec::Choice;
 use crate::av::{self, Chain, Fault, Uploader};
 use crate::clip::{Clip, time_base};
 use crate::colour::{self, Colour};
+use crate::hdr_profile::tone_map;
 use crate::timing::Timing;
 use crate::{Error, Job, Result};
 
@@ -21,6 +25,8 @@ pub(super) struct VideoEncoder {
     pub takes: Format,
     pub colour: Colour,
     range: RangeTag,
+    /// For HDR in a GIF.
+    pub tone_map: Option<Arc<Transform8BitExecutor>>,
     /// Filters from that to the encoder's own format, if they differ.
     filters: Option<String>,
     chain: Option<Chain>,
@@ -70,6 +76,9 @@ impl VideoEncoder {
             let is_ready = av::pixel_format(takes) == Some(choice.pixel) && takes.layout == choice.format.layout;
             (!is_ready).then(|| av::scale_filter(clip.size, takes.layout, choice.format.layout, choice.pixel))
         };
+        let tone_map = (is_gif && clip.format.depth != Depth::Float)
+            .then(|| tone_map(clip.format.transfer, clip.colour.primaries, takes.alpha))
+            .flatten();
         let (colour, range) = tags(clip, choice.format);
         let cannot = |why: Fault| Error::writing(&job.output, format!("{name} cannot encode this: {why}"));
 
@@ -126,6 +135,7 @@ impl VideoEncoder {
             takes,
             colour,
             range,
+            tone_map,
             filters,
             chain: None,
             uploader,
@@ -136,8 +146,17 @@ impl VideoEncoder {
     }
 
     /// Takes a frame that is shown for these ticks.
-    pub fn send(&mut self, frame: &Frame, ticks: std::ops::Range<i64>) -> av::Result<()> {
-        let mut frame = av::to_av(frame)?;
+    pub fn send(&mut self, source: &Frame, ticks: std::ops::Range<i64>) -> av::Result<()> {
+        let mut frame = av::to_av(source)?;
+        if let Some(tone_map) = &self.tone_map {
+            let stride = frame.stride(0);
+            let rows = frame
+                .data_mut(0)
+                .par_chunks_mut(stride)
+                .zip((0..source.height()).into_par_iter().map(|y| source.row(0, y)));
+            rows.try_for_each(|(shown, coded)| tone_map.transform(coded, &mut shown[..coded.len()]))
+                .map_err(Fault::new)?;
+        }
         frame.set_pts(Some(ticks.start));
         self.sent += 1;
         self.durations.insert(ticks.start, ticks.end - ticks.start);

@@ -82,7 +82,11 @@ impl<'a> Video<'a> {
         let clock = clock_for(container, clip, timing);
         let global_header = muxer.format().flags().contains(Flags::GLOBAL_HEADER);
         let encoder = VideoEncoder::open(job, &choice, clip, timing, clock, global_header)?;
-        choice.note_losses(clip, observer);
+        if encoder.tone_map.is_some() {
+            observer.note("HDR is tone-mapped for ordinary displays; .mp4 and .mov keep it");
+        } else {
+            choice.note_losses(clip, observer);
+        }
         if picture.as_ref().is_some_and(|stream| av::stream_side_data(stream, SideData::DOVI_CONF).is_some()) {
             observer.note("not carried over: Dolby Vision's per-frame metadata; the HDR picture under it is kept");
         }

@@ -90,6 +90,11 @@ pub fn is_picture(path: &Path) -> bool {
     Kind::of(path).is_some() || matches!(&*extension(path), "bmp" | "tga" | "webp")
 }
 
+/// Whether a file with a picture's name holds an animation, which is read as a video.
+pub fn is_animation(path: &Path) -> bool {
+    is_picture(path) && raster::is_animated(path).unwrap_or(false)
+}
+
 /// Whether a JPEG or PNG has its end mark. Decoders paint the rest of a cut one grey, or fail only when they get there.
 pub(crate) fn is_whole(path: &Path) -> std::io::Result<bool> {
     let (mut file, mut bytes) = (File::open(path)?, Vec::new());

@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
-use image::{ImageDecoder, ImageReader, ImageResult};
+use image::codecs::png::PngDecoder;
+use image::codecs::webp::WebPDecoder;
+use image::{ImageDecoder, ImageFormat, ImageReader, ImageResult};
 use slowshutter::Format;
 
 use super::upright::Turn;
@@ -19,6 +21,15 @@ fn open(path: &Path) -> ImageResult<impl ImageDecoder> {
 
 fn size(decoder: &impl ImageDecoder) -> (usize, usize) {
     (decoder.dimensions().0 as usize, decoder.dimensions().1 as usize)
+}
+
+pub(super) fn is_animated(path: &Path) -> ImageResult<bool> {
+    let reader = ImageReader::open(path)?.with_guessed_format()?;
+    match reader.format() {
+        Some(ImageFormat::Png) => PngDecoder::new(reader.into_inner())?.is_apng(),
+        Some(ImageFormat::WebP) => Ok(WebPDecoder::new(reader.into_inner())?.has_animation()),
+        _ => Ok(false),
+    }
 }
 
 pub(super) fn inspect(path: &Path) -> Result<Header> {
