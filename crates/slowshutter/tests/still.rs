@@ -179,6 +179,28 @@ fn noisy_stars_draw_unbroken_arcs_over_ground_that_stays_sharp() {
 }
 
 #[test]
+fn a_view_that_turns_from_the_shade_to_the_day_is_no_night_scene() {
+    let blend = |later: f32| {
+        let frame = |n: u8| {
+            let is_lamp = move |x: f32, y: f32| (x - 20.0 * f32::from(n)).hypot(y - 80.0) < 3.0;
+            draw(SIZE, |x, y| {
+                if is_lamp(x, y) {
+                    1.0
+                } else if n < 6 {
+                    0.01
+                } else {
+                    later
+                }
+            })
+        };
+        let mut survey = Survey::new(&frame(0).view());
+        (1..12).for_each(|n| survey.add(&frame(n).view(), &View::FIRST).unwrap());
+        survey.blend()
+    };
+    assert_eq!([0.02, 0.3].map(blend), [StillBlend::Lighten, StillBlend::Mean]);
+}
+
+#[test]
 fn a_lamp_that_overlaps_its_last_place_is_not_smeared() {
     let mut stacks = [false, true].map(|joins| {
         let stack = Stack::new(SIZE, GREY, StillBlend::Lighten, Light::Linear).unwrap();

@@ -6,9 +6,11 @@ use crate::{Error, Frame, StillBlend, View};
 /// Tells from a few of a scene's frames which blend suits it.
 pub struct Survey {
     size: (usize, usize),
-    /// For each pixel, the most brightness and the sum.
-    seen: Vec<(u8, u16)>,
+    /// For each pixel, the first brightness, the most and the sum.
+    seen: Vec<(u8, u8, u16)>,
     count: u16,
+    /// The frames in which more has lit up than small lights would explain.
+    flooded: u16,
     is_dark: bool,
 }
 
@@ -17,8 +19,9 @@ impl Survey {
     pub fn new(first: &Frame) -> Self {
         let brightness = brightness(first);
         let is_dark = brightness.iter().filter(|code| **code < 80).count() > brightness.len() * 3 / 5;
-        let seen = if is_dark { brightness.into_iter().map(|code| (code, code.into())).collect() } else { Vec::new() };
-        Self { size: first.size(), seen, count: 1, is_dark }
+        let seen =
+            if is_dark { brightness.into_iter().map(|code| (code, code, code.into())).collect() } else { Vec::new() };
+        Self { size: first.size(), seen, count: 1, flooded: 0, is_dark }
     }
 
     /// Whether it is a night scene. If not, the blend is the mean, and no more frames need be added.
@@ -33,8 +36,9 @@ impl Survey {
             return Ok(());
         }
         let (brightness, (width, height)) = (brightness(frame), self.size);
-        self.seen.par_chunks_mut(width).enumerate().for_each(|(y, row)| {
-            for (x, (most, sum)) in row.iter_mut().enumerate() {
+        let lit = self.seen.par_chunks_mut(width).enumerate().map(|(y, row)| {
+            let mut lit = 0;
+            for (x, (first, most, sum)) in row.iter_mut().enumerate() {
                 let [x, y] = if *view == View::FIRST {
                     [x, y]
                 } else {
@@ -42,17 +46,24 @@ impl Survey {
                 };
                 let code = if x < width && y < height { brightness[y * width + x] } else { (*sum / self.count) as u8 };
                 (*most, *sum) = (code.max(*most), *sum + u16::from(code));
+                lit += usize::from(code.saturating_sub(*first) > 40);
             }
+            lit
         });
+        self.flooded += u16::from(lit.sum::<usize>() > width * height / 5);
         self.count += 1;
         Ok(())
     }
 
-    /// Lighten where a mean would all but erase small lights in the dark, else the mean.
+    /// Lighten where a mean would all but erase small lights in a scene that stays dark, else the mean.
     pub fn blend(&self) -> StillBlend {
-        let is_erased = |(most, sum): &&(u8, u16)| u16::from(*most) > (sum / self.count) * 3 / 2 + 60;
+        let is_erased = |(_, most, sum): &&(u8, u8, u16)| u16::from(*most) > (sum / self.count) * 3 / 2 + 60;
         let share = self.seen.iter().filter(is_erased).count() as f64 / self.seen.len().max(1) as f64;
-        if (1e-4..0.5).contains(&share) { StillBlend::Lighten } else { StillBlend::Mean }
+        if (1e-4..0.5).contains(&share) && 4 * self.flooded <= self.count {
+            StillBlend::Lighten
+        } else {
+            StillBlend::Mean
+        }
     }
 }
 
