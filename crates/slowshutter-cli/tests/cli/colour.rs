@@ -134,8 +134,8 @@ fn a_picture_of_hdr_looks_right_in_an_ordinary_viewer() {
     // An 18% grey card is 38% in both curves (ITU-R BT.2408), which is 26 cd/m², or sRGB 100 beside paper at 203.
     for curve in ["smpte2084", "arib-std-b67"] {
         let bench = Bench::with(&format!(
-            "-f lavfi -i color=0x616161:s=64x64:d=0.2 -pix_fmt yuv420p10le -color_primaries bt2020 -color_trc {curve} \
-             -c:v ffv1 in.mkv"
+            "-f lavfi -i color=0x616161:s=64x64:d=0.2 -pix_fmt yuv420p10le \
+             -vf setparams=color_primaries=bt2020:color_trc={curve} -c:v ffv1 in.mkv"
         ));
         for (words, name) in [("still in.mkv -o out.jpg", "out.jpg"), ("preview in.mkv -o out.png", "out.png")] {
             bench.run(words);
@@ -165,7 +165,7 @@ fn a_gif_of_hdr_is_tone_mapped() {
     {
         let bench = Bench::with(&format!(
             "-f lavfi -i color=0x616161:s=62x64:d=0.2,pad=94:64:0:0:0xbfbfbf,pad=126:64:0:0:0x333333 -pix_fmt {pixels} \
-             -color_primaries bt2020 -color_trc {curve} -c:v ffv1 in.mkv"
+             -vf setparams=color_primaries=bt2020:color_trc={curve} -c:v ffv1 in.mkv"
         ));
         assert!(bench.run("trail in.mkv -o out.gif").contains("tone-mapped"));
         let shown = bench.pixels("out.gif", "rgb24");
