@@ -16,7 +16,6 @@ use slowshutter::{AsFrame, Span, Time};
 
 use crate::av::Demuxer;
 use crate::clip::Clip;
-use crate::picture::{is_animation, is_picture};
 use crate::{Input, Job, Observer, Result};
 
 /// A frame, and when it is shown. Time starts with the source's first frame.
@@ -86,9 +85,7 @@ pub(crate) fn open(job: &Job, observer: &dyn Observer) -> Result<Box<dyn Source>
     Ok(match &job.input {
         Input::Photos(paths) => of_photos(photos::list(paths, observer)?, job)?,
         Input::Sample => Box::new(sample::Sample::new()),
-        Input::Path(path) if path.is_dir() || is_picture(path) && !is_animation(path) => {
-            Box::new(sequence::Sequence::open(path, job, observer)?)
-        }
+        Input::Path(path) if sequence::names_pictures(path) => Box::new(sequence::Sequence::open(path, job, observer)?),
         Input::Path(path) => Box::new(video::Video::open(path, job)?),
     })
 }

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::sequence::{commonest_pictures, entries};
+use super::sequence::{commonest_pictures, entries, names_pictures};
 use crate::error::Context;
 use crate::paths::extension;
 use crate::pattern::Pattern;
 use crate::picture::exif::Exif;
-use crate::picture::{self, is_animation, is_picture, is_whole};
+use crate::picture::{self, is_picture, is_whole};
 use crate::{Error, Observer, Result};
 
 fn is_raw(path: &Path) -> bool {
@@ -28,7 +28,7 @@ fn is_wildcard(path: &Path) -> bool {
 /// Whether these are photographs, and not one video.
 pub(crate) fn are_photos(paths: &[PathBuf]) -> bool {
     let [path] = paths else { return true };
-    path.is_dir() || is_picture(path) && !is_animation(path) || is_raw(path) || is_heif(path) || is_wildcard(path)
+    names_pictures(path) || is_raw(path) || is_heif(path) || is_wildcard(path)
 }
 
 fn expand(path: &Path) -> Result<Vec<PathBuf>> {

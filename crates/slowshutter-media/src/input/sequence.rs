@@ -12,7 +12,7 @@ use crate::colour::Colour;
 use crate::error::Context;
 use crate::paths::extension;
 use crate::pattern::Pattern;
-use crate::picture::{self, Spares, is_picture};
+use crate::picture::{self, Spares, is_animation, is_picture};
 use crate::workers::Workers;
 use crate::{Error, Job, Observer, Result};
 
@@ -25,6 +25,11 @@ pub(super) struct Sequence {
     spares: Spares,
     wanted: Box<dyn FnMut(Span) -> bool + Send>,
     last: Option<Arc<dyn AsFrame>>,
+}
+
+/// Whether a name stands for pictures, and not for a video.
+pub(super) fn names_pictures(path: &Path) -> bool {
+    path.is_dir() || is_picture(path) && !is_animation(path)
 }
 
 /// What is in a folder and is not hidden.

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, Weak};
 
-use slowshutter::{AsFrame, Format, Frame, FrameMut, Transfer};
+use slowshutter::{AsFrame, Format, Frame, FrameMut};
 
 use crate::Result;
 
@@ -64,12 +64,6 @@ impl Lent {
 
     pub fn view_mut(&mut self) -> FrameMut<'_> {
         FrameMut::packed(self.size.0, self.size.1, self.format, self.bytes_mut()).expect("it was checked when lent")
-    }
-
-    /// The same samples, taken to be in another transfer.
-    pub fn with_transfer(mut self, transfer: Transfer) -> Result<Self> {
-        self.format = self.as_frame().with_transfer(transfer)?.format();
-        Ok(self)
     }
 }
 

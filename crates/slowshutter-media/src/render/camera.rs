@@ -87,7 +87,7 @@ impl<'a> Camera<'a> {
             self.blurs[0].develop(&[picture.as_frame()], &mut [result.view_mut()])?;
         } else if let Some(sharp) = sharp {
             let shown = self.develop(0, &sharp)?.picture(centre.display, &self.spares)?;
-            convert(&shown.with_transfer(format.transfer)?.as_frame(), &mut result.view_mut())?;
+            convert(&shown.as_frame().with_transfer(format.transfer)?, &mut result.view_mut())?;
         }
         Ok(result)
     }

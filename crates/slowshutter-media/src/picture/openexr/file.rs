@@ -142,12 +142,17 @@ impl ExrFile {
         });
     }
 
+    /// Reads some channels within `window`, one after another.
+    pub(super) fn fill(&self, channels: &[ChannelId], window: Window, values: &mut [f32]) {
+        for (channel, plane) in channels.iter().zip(values.chunks_mut(window.size.area())) {
+            self.get(*channel, window, plane);
+        }
+    }
+
     /// One, three or four channels within `window`, as a frame in their [`format`].
     pub fn planes(&self, channels: &[ChannelId], window: Window, spares: &Spares) -> Result<Lent> {
         let mut frame = spares.lend(window.size.into(), format(channels.len()))?;
-        for (channel, plane) in channels.iter().zip(frame.floats_mut().chunks_mut(window.size.area())) {
-            self.get(*channel, window, plane);
-        }
+        self.fill(channels, window, frame.floats_mut());
         Ok(frame)
     }
 

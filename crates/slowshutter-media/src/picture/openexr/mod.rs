@@ -63,9 +63,11 @@ pub(super) fn inspect(path: &Path) -> Result<Header> {
 /// Reads it into a frame that is `like` its own format.
 pub(super) fn load(path: &Path, like: impl Fn(Format) -> Format, spares: &Spares) -> Result<Lent> {
     let file = ExrFile::read(path)?;
-    let (part, places) = find_picture(path, &file.headers)?;
+    let ((part, places), window) = (find_picture(path, &file.headers)?, file.display_window());
     let channels: Vec<_> = places.into_iter().map(|place| (part, place)).collect();
-    file.planes(&channels, file.display_window(), spares)?.with_transfer(like(format(channels.len())).transfer)
+    let mut frame = spares.lend(window.size.into(), like(format(channels.len())))?;
+    file.fill(&channels, window, frame.floats_mut());
+    Ok(frame)
 }
 
 /// Writes a frame in a [`format`].
