@@ -24,6 +24,7 @@ mod sub_frame;
 mod sweep;
 mod time;
 mod trail;
+mod transfer;
 mod vector_units;
 mod velocity_settings;
 
@@ -46,5 +47,6 @@ pub use sub_frame::{SubFrame, SubFrames};
 pub use sweep::Sweep;
 pub use time::{FrameRate, Span, Time};
 pub use trail::{Amount, Decay, TrailAlpha, TrailBlend, TrailSettings};
+pub use transfer::Transfer;
 pub use vector_units::{VectorScale, YAxis};
 pub use velocity_settings::{StreakLength, Strength, VelocitySettings};

@@ -82,6 +82,8 @@ pub enum Range {
 pub enum Depth {
     /// 8 bits in a byte, or 9 to 16 in the low bits of a native-endian `u16`.
     Bits(u8),
+    /// A native-endian IEEE 754 half float. Light above its largest value, 65504, is clipped to that.
+    Half,
     /// A native-endian `f32`, never clipped.
     Float,
 }
@@ -98,16 +100,26 @@ pub enum Alpha {
 }
 
 impl Depth {
-    /// The bits in a sample: 32 for a float.
+    /// The bits in a sample.
     pub fn bits(self) -> u8 {
-        if let Self::Bits(bits) = self { bits } else { 32 }
+        match self {
+            Self::Bits(bits) => bits,
+            Self::Half => 16,
+            Self::Float => 32,
+        }
+    }
+
+    /// Whether samples are floats of either size, which may be above white, NaN or infinite.
+    #[inline]
+    pub fn is_float(self) -> bool {
+        !matches!(self, Self::Bits(_))
     }
 
     #[inline]
     pub(crate) fn bytes(self) -> usize {
         match self {
             Self::Bits(..=8) => 1,
-            Self::Bits(_) => 2,
+            Self::Bits(_) | Self::Half => 2,
             Self::Float => 4,
         }
     }
@@ -117,7 +129,7 @@ impl Depth {
     pub(crate) fn peak(self) -> f32 {
         match self {
             Self::Bits(bits) => ((1u32 << bits) - 1) as f32,
-            Self::Float => 1.0,
+            Self::Half | Self::Float => 1.0,
         }
     }
 }
@@ -172,7 +184,7 @@ impl Format {
     pub(crate) fn check(self) -> Result<(), Error> {
         let depth_is_valid = match self.depth {
             Depth::Bits(bits) => (8..=16).contains(&bits),
-            Depth::Float => self.yuv().is_none(),
+            Depth::Half | Depth::Float => self.yuv().is_none(),
         };
         if depth_is_valid && self.transfer.is_valid() { Ok(()) } else { Err(Error::Format(self)) }
     }

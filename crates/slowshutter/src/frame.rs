@@ -13,7 +13,8 @@ pub struct Pixels<D> {
     rows: (usize, usize),
     format: Format,
     planes: [D; 4],
-    strides: [usize; 4],
+    /// Negative where a plane's bottom row comes first.
+    strides: [isize; 4],
 }
 
 /// A borrowed picture.
@@ -36,12 +37,14 @@ impl AsFrame for FrameBuf {
 }
 
 impl<D: AsRef<[u8]> + Default> Pixels<D> {
-    /// Takes each plane's bytes with its stride, the number of bytes from one row to the next.
+    /// Takes each plane's bytes with its stride, the number of bytes from one row to the next below it.
+    ///
+    /// Where a stride is negative, the bytes start with the bottom row.
     pub fn new(
         width: usize,
         height: usize,
         format: Format,
-        planes: impl IntoIterator<Item = (D, usize)>,
+        planes: impl IntoIterator<Item = (D, impl TryInto<isize>)>,
     ) -> Result<Self, Error> {
         check_size(width, height)?;
         format.check()?;
@@ -53,13 +56,15 @@ impl<D: AsRef<[u8]> + Default> Pixels<D> {
                 continue;
             }
             let (row, rows) = format.plane_size(plane, width, height);
+            let signed = stride.try_into().unwrap_or(isize::MAX);
+            let stride = signed.unsigned_abs();
             let (expected, found) = (stride.saturating_mul(rows - 1).saturating_add(row), bytes.as_ref().len());
             if stride < row {
                 return Err(Error::Stride { plane, stride, row });
             } else if found < expected {
                 return Err(Error::PlaneLength { plane, expected, found });
             }
-            (frame.planes[plane], frame.strides[plane]) = (bytes, stride);
+            (frame.planes[plane], frame.strides[plane]) = (bytes, signed);
         }
         if given == format.planes() {
             Ok(frame)
@@ -96,8 +101,10 @@ impl<'a> FrameMut<'a> {
         let mut above = Self { rows: (self.rows.0, row), planes: Default::default(), ..self };
         let mut below = Self { rows: (row, self.rows.1), planes: Default::default(), ..self };
         for (plane, bytes) in self.planes.into_iter().enumerate() {
-            let rows = (row - self.rows.0) >> self.format.subsampling(plane).1;
-            (above.planes[plane], below.planes[plane]) = bytes.split_at_mut(rows * self.strides[plane]);
+            let stride = self.strides[plane];
+            let (first, second) = if stride < 0 { (&mut below, &mut above) } else { (&mut above, &mut below) };
+            let middle = first.plane_rows(plane).len() * stride.unsigned_abs();
+            (first.planes[plane], second.planes[plane]) = bytes.split_at_mut(middle);
         }
         (above, below)
     }
@@ -145,7 +152,7 @@ impl<D: AsRef<[u8]>> Pixels<D> {
     }
 
     /// Each plane's bytes and stride.
-    pub fn planes(&self) -> impl Iterator<Item = (&[u8], usize)> {
+    pub fn planes(&self) -> impl Iterator<Item = (&[u8], isize)> {
         self.planes.iter().map(AsRef::as_ref).zip(self.strides).take(self.format.planes())
     }
 
@@ -197,7 +204,8 @@ impl<D: AsRef<[u8]>> Pixels<D> {
 
     #[inline(always)]
     fn row_bytes(&self, plane: usize, y: usize) -> Range<usize> {
-        let start = (y - self.plane_rows(plane).start) * self.strides[plane];
+        let (rows, stride) = (self.plane_rows(plane), self.strides[plane]);
+        let start = if stride < 0 { rows.end - 1 - y } else { y - rows.start } * stride.unsigned_abs();
         start..start + self.format.plane_size(plane, self.width, 0).0
     }
 }

@@ -55,3 +55,55 @@ fn floats_become_srgb_and_say_when_they_clip() {
         (Ok(Losses { clipped: true, flattened: false }), flat(Format::BGRA8, &[0.0, 0.0, 255.0, 255.0]))
     );
 }
+
+#[test]
+fn rows_may_lie_bottom_up() {
+    for format in [Format::RGBA8, Format::video(Chroma::Quarter, 10)] {
+        let (size, mut random) = ((35, 71), Random(4));
+        let frames = [noise(size, format, &mut random), noise(size, format, &mut random)];
+        let reversed = |frame: &FrameBuf| {
+            let planes = frame.planes().map(|(bytes, stride)| {
+                (bytes.chunks(stride as usize).rev().flatten().copied().collect::<Vec<_>>(), -stride)
+            });
+            FrameBuf::new(size.0, size.1, format, planes).unwrap()
+        };
+        let trail = || Trail::default().with_sharp(SharpZone::Radial(Radial::default()));
+        let (mut upside_down, mut result) = (trail(), reversed(&frames[0]));
+        for (n, frame) in (0..).zip(&frames) {
+            upside_down.push_into(&reversed(frame).view(), rate("30").span(n).start, &mut result.view_mut()).unwrap();
+        }
+        let expected = reversed(&run_trail(&mut trail(), &frames, "30"));
+        assert!(result.planes().eq(expected.planes()), "{format:?}");
+    }
+}
+
+#[test]
+fn half_floats_are_read_and_rounded_as_the_half_crate_does() {
+    use half::f16;
+    let float = Format { layout: Layout::Grey, alpha: Alpha::None, ..Format::RGBA_FLOAT };
+    let half = Format { depth: Depth::Half, ..float };
+    let (mut halves, mut floats): (Vec<u16>, _) = ((0..=u16::MAX).collect(), vec![0f32; 1 << 16]);
+    let source = Frame::packed(256, 256, half, bytemuck::cast_slice(&halves)).unwrap();
+    convert(&source, &mut FrameMut::packed(256, 256, float, bytemuck::cast_slice_mut(&mut floats)).unwrap()).unwrap();
+    let same = |a: f32, b: f32| a == b || a.is_nan() && b.is_nan();
+    assert!(halves.iter().zip(&floats).all(|(bits, value)| same(f16::from_bits(*bits).to_f32(), *value)));
+
+    let mut random = Random(1);
+    floats.iter_mut().for_each(|value| *value *= 1.0 + random.next() as f32 / 100.0);
+    let source = Frame::packed(256, 256, float, bytemuck::cast_slice(&floats)).unwrap();
+    convert(&source, &mut FrameMut::packed(256, 256, half, bytemuck::cast_slice_mut(&mut halves)).unwrap()).unwrap();
+    for (bits, value) in halves.into_iter().zip(floats) {
+        let nearest = f16::from_f32(if value.is_finite() { value.clamp(-65504.0, 65504.0) } else { value });
+        // A subnormal half is rounded twice.
+        let is_close = !nearest.is_normal() && bits.abs_diff(nearest.to_bits()) <= 1;
+        assert!(same(f16::from_bits(bits).to_f32(), nearest.to_f32()) || is_close, "{value}");
+    }
+}
+
+#[test]
+fn a_matrix_mixes_light_and_not_codes() {
+    let mut target = flat(Format::RGB8, &[0.0]);
+    let matrix = [[0.5, 0.0, 0.0], [0.25, 1.0, 0.0], [-1.0, 0.0, 1.0]];
+    let losses = convert_colours(&flat(Format::RGB8, &[255.0, 0.0, 0.0]).view(), matrix, &mut target.view_mut());
+    assert_eq!((losses.unwrap().clipped, target), (true, flat(Format::RGB8, &[188.0, 137.0, 0.0])));
+}

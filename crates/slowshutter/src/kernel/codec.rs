@@ -6,7 +6,7 @@ use super::mix::{Keep, Rule};
 use super::yuv::YuvMatrix;
 use super::{Scratch, Tile, samples};
 use crate::simd::{prefetch, vectorized};
-use crate::{Alpha, Depth, Format, Frame, FrameMut, Light};
+use crate::{Alpha, Format, Frame, FrameMut, Light};
 
 /// An alpha that is too small to divide by.
 const CLEAR: f32 = 1e-12;
@@ -50,7 +50,7 @@ impl Codec {
 
     /// Whether values may be NaN or infinite.
     pub fn is_float(&self) -> bool {
-        self.format.depth == Depth::Float
+        self.format.depth.is_float()
     }
 
     /// How many times this channel's floats are halved across and down.

@@ -14,6 +14,7 @@ pub(super) enum Curve {
     Gamma { gamma: f32, fine: bool },
     QuickGamma,
     Srgb { fine: bool },
+    OffsetGamma(OffsetGamma),
     Pq,
     QuickPq,
     Hlg,
@@ -29,6 +30,35 @@ pub(super) struct Log {
     knee: f32,
     black: f32,
     slope: f32,
+}
+
+/// `light = ((code + offset) / (1 + offset)) ^ gamma` above the code `knee`, and `slope · code` below.
+#[derive(Clone, Copy)]
+pub(super) struct OffsetGamma {
+    gamma: f32,
+    offset: f32,
+    knee: f32,
+    slope: f32,
+}
+
+impl OffsetGamma {
+    /// The toe is the tangent that passes through black.
+    fn new(gamma: f32, offset: f32) -> Self {
+        let knee = offset / (gamma - 1.0);
+        Self { gamma, offset, knee, slope: ((knee + offset) / (1.0 + offset)).powf(gamma) / knee }
+    }
+
+    #[inline(always)]
+    fn decode<S: Simd>(self, code: Lanes<S>) -> Lanes<S> {
+        let upper = pow::<S, true>((code + self.offset) * (1.0 + self.offset).recip(), self.gamma);
+        code.simd_le(self.knee).select(code * self.slope, upper)
+    }
+
+    #[inline(always)]
+    fn encode<S: Simd>(self, light: Lanes<S>) -> Lanes<S> {
+        let upper = pow::<S, true>(light, self.gamma.recip()).mul_add(1.0 + self.offset, -self.offset);
+        light.simd_le(self.knee * self.slope).select(light * self.slope.recip(), upper)
+    }
 }
 
 impl Log {
@@ -52,6 +82,7 @@ impl Curve {
             Transfer::BT1886 if !fine => Self::QuickGamma,
             Transfer::Gamma(gamma) => Self::Gamma { gamma, fine: fine || gamma < 1.0 },
             Transfer::Srgb => Self::Srgb { fine },
+            Transfer::OffsetGamma { gamma, offset } => Self::OffsetGamma(OffsetGamma::new(gamma, offset)),
             Transfer::Pq if format.depth.bits() <= 10 => Self::QuickPq,
             Transfer::Pq => Self::Pq,
             Transfer::Hlg => Self::Hlg,
@@ -83,6 +114,7 @@ impl Curve {
             Self::Gamma { gamma, fine: true } => pow_all::<_, true>(simd, values, gamma),
             Self::Srgb { fine: false } => update!(simd, x in values => decode_srgb::<_, false>(x.abs()).copysign(x)),
             Self::Srgb { fine: true } => update!(simd, x in values => decode_srgb::<_, true>(x.abs()).copysign(x)),
+            Self::OffsetGamma(curve) => update!(simd, x in values => curve.decode(x.abs()).copysign(x)),
             Self::Pq => update!(simd, x in values => decode_pq(x.abs()).copysign(x)),
             Self::QuickPq => update!(simd, x in values => decode_quick_pq(x)),
             Self::Hlg => update!(simd, x in values => decode_hlg(x.abs()).copysign(x)),
@@ -101,6 +133,7 @@ impl Curve {
             Self::QuickGamma => pow_all::<_, false>(simd, values, 1.0 / 2.4),
             Self::Srgb { fine: false } => update!(simd, x in values => encode_srgb::<_, false>(x.abs()).copysign(x)),
             Self::Srgb { fine: true } => update!(simd, x in values => encode_srgb::<_, true>(x.abs()).copysign(x)),
+            Self::OffsetGamma(curve) => update!(simd, x in values => curve.encode(x.abs()).copysign(x)),
             Self::Pq => update!(simd, x in values => encode_pq(x.abs()).copysign(x)),
             Self::QuickPq => update!(simd, x in values => encode_quick_pq(x.abs()).copysign(x)),
             Self::Hlg => update!(simd, x in values => encode_hlg(x.abs()).copysign(x)),

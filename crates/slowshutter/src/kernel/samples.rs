@@ -9,6 +9,7 @@ use crate::simd::vectorized;
 /// A stored sample. Wider ones are arrays of bytes, since a caller's rows need not be aligned.
 pub(super) trait Sample: bytemuck::Pod {
     const IS_FLOAT: bool = false;
+    const IS_HALF: bool = false;
     fn to_bits(self) -> u32;
     fn from_bits(bits: u32) -> Self;
 }
@@ -37,6 +38,43 @@ impl Sample for [u8; 2] {
     }
 }
 
+/// A half float's bytes.
+pub(super) type Half = [i8; 2];
+
+impl Sample for Half {
+    const IS_FLOAT: bool = true;
+    const IS_HALF: bool = true;
+
+    #[inline(always)]
+    fn to_bits(self) -> u32 {
+        bytemuck::cast::<_, u16>(self).into()
+    }
+
+    #[inline(always)]
+    fn from_bits(bits: u32) -> Self {
+        bytemuck::cast(bits as u16)
+    }
+}
+
+/// The ratio of an `f32` to the half float whose exponent and fraction are its own, moved down 13 bits: 2¹¹².
+const HALF_BIAS: f32 = f32::from_bits((127 + 112) << 23);
+const HALF_MAX: f32 = 65504.0;
+
+#[inline(always)]
+fn from_halves<S: Simd>(bits: u32x16<S>) -> Lanes<S> {
+    let size = ((bits & 0x7fff) << 13).bitcast::<Lanes<S>>() * HALF_BIAS;
+    let size = size.simd_gt(HALF_MAX).select((size.to_bits() | 0x7f80_0000).bitcast::<Lanes<S>>(), size);
+    (size.to_bits() | (bits & 0x8000) << 16).bitcast()
+}
+
+/// Rounds to the nearest, and a tie to the even one.
+#[inline(always)]
+fn to_halves<S: Simd>(values: Lanes<S>) -> u32x16<S> {
+    let bits = (values.abs().min(HALF_MAX) * HALF_BIAS.recip()).to_bits();
+    let rounded = (bits + 0xfff + ((bits >> 13) & 1)) >> 13;
+    values.is_finite().select(rounded, (values.to_bits() >> 13) & 0x7fff) | (values.to_bits() >> 16) & 0x8000
+}
+
 impl Sample for [u8; 4] {
     const IS_FLOAT: bool = true;
 
@@ -54,16 +92,20 @@ impl Sample for [u8; 4] {
 /// Runs `$body` with `$sample` as the type of a sample of `$depth`.
 macro_rules! with_sample {
     ($depth:expr, $sample:ident => $body:expr) => {
-        match $depth.bytes() {
-            1 => {
+        match $depth {
+            Depth::Bits(..=8) => {
                 type $sample = u8;
                 $body
             }
-            2 => {
+            Depth::Half => {
+                type $sample = $crate::kernel::samples::Half;
+                $body
+            }
+            Depth::Bits(_) => {
                 type $sample = [u8; 2];
                 $body
             }
-            _ => {
+            Depth::Float => {
                 type $sample = [u8; 4];
                 $body
             }
@@ -81,13 +123,22 @@ pub(super) fn widen<S: Simd, T: Sample>(simd: S, samples: &[T; LANES], scale: f3
         *bits = sample.to_bits();
     }
     let bits = u32x16::load_array(simd, bits);
-    if T::IS_FLOAT { bits.bitcast() } else { bits.cast_signed().to_float::<Lanes<S>>() * scale }
+    match (T::IS_HALF, T::IS_FLOAT) {
+        (true, _) => from_halves(bits),
+        (_, true) => bits.bitcast(),
+        _ => bits.cast_signed().to_float::<Lanes<S>>() * scale,
+    }
 }
 
 /// The nearest codes. The caller has kept integers within range.
 #[inline(always)]
 pub(super) fn narrow<S: Simd, T: Sample>(values: Lanes<S>, peak: f32) -> [T; LANES] {
-    let bits = if T::IS_FLOAT { values } else { values.mul_add(peak, ROUNDER) }.to_bits().to_array();
+    let bits = match (T::IS_HALF, T::IS_FLOAT) {
+        (true, _) => to_halves(values),
+        (_, true) => values.to_bits(),
+        _ => values.mul_add(peak, ROUNDER).to_bits(),
+    }
+    .to_array();
     let mut samples = [T::zeroed(); LANES];
     for (sample, bits) in samples.iter_mut().zip(bits) {
         *sample = T::from_bits(bits);

@@ -8,7 +8,7 @@ use crate::kernel::mix::{Keep, Rule};
 use crate::kernel::{Codec, Need, Scratch, Tile};
 use crate::resample::mend;
 use crate::simd::vectorized;
-use crate::{Depth, Error, Format, Frame, FrameBuf, FrameMut, Layout, Light, View};
+use crate::{Error, Format, Frame, FrameBuf, FrameMut, Layout, Light, View};
 
 /// Makes frames ready for a [`Stack`](crate::Stack): takes a dark frame off, and brings them to the first one's view.
 #[derive(Default)]
@@ -67,7 +67,7 @@ impl Lens {
                 values.chunks_mut(tile.pitch).for_each(mend);
             }
         };
-        let is_light = light == Light::Linear || format.depth == Depth::Float;
+        let is_light = light == Light::Linear || format.depth.is_float();
         let source = Source { size, channels: format.channels(), is_light, read: &read };
         let (under, warps) =
             (under.map(|under| (codec(under.format(), true), under)), || self.warps.lock().expect("no holder panics"));

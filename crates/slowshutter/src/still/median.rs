@@ -157,7 +157,7 @@ impl Median {
             let size = || f32::from_bits(u32::from(key.abs_diff(0x8000)) << 13) / TO_HALF;
             *value = match self.depth {
                 Depth::Bits(_) => f32::from(*key) / self.depth.peak(),
-                Depth::Float => size().copysign(f32::from(*key) - 32768.0),
+                Depth::Half | Depth::Float => size().copysign(f32::from(*key) - 32768.0),
             };
         }
     }
@@ -166,7 +166,7 @@ impl Median {
 /// In the low 16 bits, a number in the same order as the values: the code, or for floats the nearest half float.
 #[inline(always)]
 fn key<S: Simd>(depth: Depth, values: Lanes<S>) -> Lanes<S> {
-    if depth != Depth::Float {
+    if !depth.is_float() {
         return values.max(0.0).min(1.0).mul_add(depth.peak(), ROUNDER);
     }
     let size = values.abs().simd_lt(131_000.0).select(values.abs(), splat(values.token(), 131_000.0));

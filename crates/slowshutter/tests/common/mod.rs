@@ -16,14 +16,14 @@ impl Random {
 pub fn peak(format: Format) -> f64 {
     match format.depth {
         Depth::Bits(bits) => 2f64.powi(bits.into()) - 1.0,
-        Depth::Float => 1.0,
+        Depth::Half | Depth::Float => 1.0,
     }
 }
 
 fn sample_bytes(format: Format) -> usize {
     match format.depth {
         Depth::Bits(8) => 1,
-        Depth::Bits(_) => 2,
+        Depth::Bits(_) | Depth::Half => 2,
         Depth::Float => 4,
     }
 }
@@ -101,6 +101,7 @@ pub fn formats() -> Vec<Format> {
         yuv(Chroma::Half, 10, Matrix::BT709, Range::Full, Transfer::SLog3),
         yuv(Chroma::Quarter, 10, Matrix::BT709, Range::Limited, Transfer::VLog),
         Format { transfer: Transfer::DLog, layout: Layout::PlanarRgb, ..Format::RGBA16 },
+        Format { transfer: Transfer::OffsetGamma { gamma: 3.0, offset: 0.16 }, ..Format::RGBA16 },
         Format::RGB8,
         Format::BGRA8,
         Format::RGBA16,
@@ -124,6 +125,11 @@ pub fn to_light(format: Format, code: f64) -> f64 {
             Transfer::Gamma(gamma) => x.powf(gamma.into()),
             Transfer::Srgb if x <= 0.04045 => x / 12.92,
             Transfer::Srgb => ((x + 0.055) / 1.055).powf(2.4),
+            Transfer::OffsetGamma { gamma, offset } => {
+                let (gamma, offset) = (f64::from(gamma), f64::from(offset));
+                let (power, knee) = (|x: f64| ((x + offset) / (1.0 + offset)).powf(gamma), offset / (gamma - 1.0));
+                if x < knee { x * power(knee) / knee } else { power(x) }
+            }
             Transfer::Pq if x > 1.0 => x,
             Transfer::Pq => {
                 let p = x.powf(1.0 / 78.84375);

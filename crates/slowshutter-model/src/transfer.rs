@@ -13,6 +13,14 @@ pub enum Transfer {
     Srgb,
     /// A plain power, from 0.2 to 5.
     Gamma(f32),
+    /// `((code + offset) / (1 + offset)) ^ gamma`, with a straight toe that meets it smoothly. Colour profiles have such
+    /// curves: BT.709's camera curve is 2.222 and 0.099, and CIE lightness is 3 and 0.16.
+    OffsetGamma {
+        /// Above 1, and at most 5.
+        gamma: f32,
+        /// Above 0, and below `gamma − 1`.
+        offset: f32,
+    },
     /// SMPTE ST 2084. What lies above 1 is carried as code values.
     Pq,
     /// ITU-R BT.2100 hybrid log-gamma, as scene light.
@@ -40,8 +48,13 @@ impl Transfer {
         ("d-log", Self::DLog),
     ];
 
-    pub(crate) fn is_valid(self) -> bool {
-        !matches!(self, Self::Gamma(gamma) if !(0.2..=5.0).contains(&gamma))
+    /// Whether its numbers are within their ranges.
+    pub fn is_valid(self) -> bool {
+        match self {
+            Self::Gamma(gamma) => (0.2..=5.0).contains(&gamma),
+            Self::OffsetGamma { gamma, offset } => gamma <= 5.0 && offset > 0.0 && offset < gamma - 1.0,
+            _ => true,
+        }
     }
 }
 
@@ -65,6 +78,7 @@ impl fmt::Display for Transfer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Gamma(gamma) => gamma.fmt(f),
+            Self::OffsetGamma { gamma, offset } => write!(f, "gamma {gamma:.2} with an offset of {offset:.3}"),
             _ => Self::NAMED.iter().filter(|(_, other)| other == self).try_for_each(|(name, _)| f.write_str(name)),
         }
     }
