@@ -24,6 +24,8 @@ fn main() -> ExitCode {
     unsafe {
         std::env::set_var("SVT_LOG", "1");
     }
+    slowshutter_media::capture_ffmpeg_log();
+    slowshutter_media::allow_mapped_files();
     let mut voice = Voice::Person;
     run(&mut voice).unwrap_or_else(|error| {
         Terminal::new(voice, String::new(), String::new()).error(&error);

@@ -1,9 +1,12 @@
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use ffmpeg::Rational;
-use slowshutter::{Format, FrameRate, Time};
+use slowshutter::{Format, FrameRate, Time, Transfer};
 
+use crate::av::{Projection, Watch};
 use crate::colour::Colour;
+use crate::picture::Wanted;
 use crate::picture::exif::Exif;
 
 /// What a source's frames are like, once they are upright and in a format that the kernels take.
@@ -16,12 +19,21 @@ pub(crate) struct Clip {
     pub size: (usize, usize),
     pub format: Format,
     pub colour: Colour,
+    /// Whether the user named its curve.
+    pub overrides_curve: bool,
     /// What a picture that is made from it says of the camera.
     pub exif: Exif,
     /// A pixel's width over its height, or 0 if unknown.
     pub aspect: Rational,
-    /// The rate that it declares.
+    pub projection: Projection,
+    /// For a file whose only sign of being cut short is its size.
+    pub watch: Option<Arc<Watch>>,
+    /// The usual rate of its pictures, which for interlaced video are fields.
     pub rate: FrameRate,
+    /// The rate at which frame numbers and timecode count.
+    pub frame_rate: FrameRate,
+    /// Whether pictures start at whole multiples of the usual period, though some may be missing.
+    pub is_on_grid: bool,
     /// Lower than `rate` where frames are missing.
     pub mean_rate: FrameRate,
     /// The ticks per second of its timestamps.
@@ -37,6 +49,19 @@ impl Clip {
         self.mean_rate.as_f64() < 0.98 * self.rate.as_f64()
     }
 
+    /// What its pictures are brought to.
+    pub fn wanted(&self) -> Wanted {
+        Wanted { format: self.format, gamut: Some(self.colour.gamut), overrides_curve: self.overrides_curve }
+    }
+
+    /// Reads its code values through the curve that the user named, if they did.
+    pub fn override_curve(&mut self, curve: Option<Transfer>) {
+        if let Some(curve) = curve {
+            (self.format.transfer, self.overrides_curve) = (curve, true);
+            self.colour.set_curve(curve);
+        }
+    }
+
     /// A clip of evenly timed frames with square pixels.
     pub fn even(path: PathBuf, size: (usize, usize), format: Format, rate: FrameRate, frames: usize) -> Self {
         Self {
@@ -44,10 +69,15 @@ impl Clip {
             files: Vec::new(),
             size,
             format,
-            colour: Colour::of_pictures(None),
+            colour: Colour::srgb(),
+            overrides_curve: false,
             exif: Exif::default(),
             aspect: Rational(1, 1),
             rate,
+            frame_rate: rate,
+            is_on_grid: true,
+            projection: Projection::default(),
+            watch: None,
             mean_rate: rate,
             clock: rate,
             duration: Some(Time::from_ticks(frames as i64, rate)),

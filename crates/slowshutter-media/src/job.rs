@@ -193,7 +193,7 @@ impl Job {
 
     /// Does some `work` of the job's in a pool of its own.
     pub(crate) fn on_its_threads<T: Send>(&self, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
-        av::init();
+        av::clear_log();
         let pool = rayon::ThreadPoolBuilder::new().num_threads(self.thread_count()).build();
         pool.map_err(|why| Error::new(ErrorKind::Failed, format!("cannot start threads: {why}")))?.install(work)
     }

@@ -10,7 +10,6 @@ mod contact_sheet;
 mod describe;
 mod effect;
 mod error;
-mod hdr_profile;
 mod input;
 mod job;
 mod memory;
@@ -27,6 +26,7 @@ mod still;
 mod timing;
 mod workers;
 
+pub use av::{allow_mapped_files, capture_ffmpeg_log};
 pub use error::{Error, ErrorKind};
 pub use job::{Effect, Encoding, Input, Job, Lock, Observer, PassSource, Rate, RenderPasses, Sharp, Still};
 pub use output::can_write;

@@ -5,12 +5,11 @@ use std::sync::{Arc, OnceLock};
 use std::thread;
 use std::time::Duration;
 
-use ffmpeg::Packet;
 use slowshutter::{FrameBuf, Span, Time};
 
 use crate::clip::Clip;
 use crate::effect::{self, Outlet, Running};
-use crate::input::{self, Damage, Event, Source};
+use crate::input::{self, Carried, Damage, Event, Source};
 use crate::output::{Sink, Staging, Target};
 use crate::timing::{Timing, nothing_in_range};
 use crate::{Effect, Error, ErrorKind, Job, Observer, Result, render, still};
@@ -22,7 +21,7 @@ enum Read {
 
 enum Write {
     Picture(FrameBuf, Span),
-    Packet(Packet),
+    Carried(Carried),
     Finish,
 }
 
@@ -90,7 +89,7 @@ fn write(
                 sink.picture(&frame.view(), shown)?;
                 drop(spares.send(frame));
             }
-            Write::Packet(packet) => sink.packet(packet)?,
+            Write::Carried(carried) => sink.carry(carried, observer)?,
             Write::Finish => return sink.finish(),
         }
     }
@@ -128,7 +127,7 @@ impl Stage<'_> {
                 }
                 Ok(read) => match read? {
                     Read::End(damage) => break damage,
-                    Read::Event(Event::Packet(packet)) => self.pass(Write::Packet(packet))?,
+                    Read::Event(Event::Carried(carried)) => self.pass(Write::Carried(carried))?,
                     Read::Event(Event::Picture(_)) if effect.is_done() => {}
                     Read::Event(Event::Picture(picture)) => {
                         reached = picture.span.end;

@@ -52,7 +52,8 @@ impl Job {
         let jobs: Vec<_> = effects.iter().map(|(_, effect)| Self { effect: effect.clone(), ..self.clone() }).collect();
         let frames = moment(&jobs, &mut *source, at, observer)?;
 
-        let mut adapter = Adapter::new(Path::new("a preview"), &clip, Format::RGB8, observer)?;
+        let (shown, conversion) = colour::deliver(&clip, colour::Holds::Profile);
+        let mut adapter = Adapter::new(Path::new("a preview"), clip.size, conversion, Format::RGB8, observer)?;
         let mut panels = Vec::new();
         for (frame, label) in
             frames.iter().zip(std::iter::once("before").chain(effects.iter().map(|(label, _)| &**label)))
@@ -63,9 +64,9 @@ impl Job {
             panels.push((label, panel));
         }
         let sheet = contact_sheet::lay_out(panels, if clip.aspect.0 > 0 { clip.aspect.into() } else { 1.0 });
-        let sheet = Frame::try_from(&sheet)?;
-        let mut like = Clip::even(clip.path.clone(), sheet.size(), sheet.format(), clip.rate, 1);
-        like.colour.icc = colour::profile_for_pictures(&clip, observer);
+        let sheet = Frame::try_from(&sheet)?.with_transfer(conversion.to)?;
+        let like =
+            Clip { colour: shown.colour, ..Clip::even(clip.path.clone(), sheet.size(), sheet.format(), clip.rate, 1) };
         let mut sink = target.create_photo(self, &staging, &like, timing, observer)?;
         sink.picture(&sheet, timing.rate.span(0))?;
         sink.finish()?;
@@ -93,7 +94,7 @@ fn moment(jobs: &[Job], source: &mut dyn Source, at: Time, observer: &dyn Observ
     while before.is_none() || running.iter().any(|(_, first)| first.shown.is_none()) {
         let picture = match source.next()? {
             _ if observer.is_cancelled() => return Err(Error::cancelled()),
-            Some(Event::Packet(_)) => continue,
+            Some(Event::Carried(_)) => continue,
             Some(Event::Picture(picture)) => Some(picture),
             None => None,
         };

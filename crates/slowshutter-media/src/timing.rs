@@ -77,6 +77,11 @@ impl Timing {
         observer.progress(done(reached), clip.duration.map(done));
     }
 
+    /// The source's time that is `shown`.
+    pub fn in_source(&self, shown: Span) -> Span {
+        Span { start: self.speed.source(shown.start), end: self.speed.source(shown.end) }
+    }
+
     /// The numbers of the evenly timed frames that show what is `shown`: none, one or several.
     pub fn slots(&self, shown: Span) -> std::ops::Range<i64> {
         shown.start.ticks(self.rate)..shown.end.ticks(self.rate)

@@ -65,19 +65,6 @@ fn a_picture_that_changes_size_is_fitted_to_the_first() {
 }
 
 #[test]
-fn interlaced_video_loses_its_combs() {
-    let moving = "-f lavfi -i color=black:s=128x64:r=50:d=0.4,geq='16+200*lt(X,N*6)':128:128";
-    let bench = Bench::with(&format!("{moving} -vf interlace=lowpass=off -flags +ildct+ilme -crf 5 in.mp4"));
-    bench.run("blur in.mp4 -o out.y4m --shutter 0");
-    let combs = |name: &str| {
-        let frame = &bench.pixels(name, "gray")[4 * 128 * 64..][..128 * 64];
-        mean_difference(&frame[128..], &frame[..128 * 63])
-    };
-    assert!(combs("in.mp4") > 8.0 && combs("out.y4m") < 1.0);
-    assert_eq!(bench.times("out.y4m").len(), 10);
-}
-
-#[test]
 fn the_clean_aperture_is_kept() {
     // FFmpeg writes the box only for uncompressed video, at full size. It is made smaller here.
     let bench = Bench::with(&format!("{PATTERN} -frames:v 2 -c:v v210 in.mov"));

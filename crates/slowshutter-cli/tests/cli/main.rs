@@ -2,8 +2,12 @@
 
 mod bench;
 mod colour;
+mod colour_description;
 mod docs;
+mod encoders;
 mod geometry;
+mod interlace;
+mod kept;
 mod looks;
 mod many;
 mod preview;

@@ -139,3 +139,62 @@ fn no_input_opens_a_network_address() {
     bench.refuses(&format!("sample -o {url}"), 1, &[&url]);
     assert_eq!(listener.accept().unwrap_err().kind(), std::io::ErrorKind::WouldBlock);
 }
+
+#[test]
+fn padding_and_an_unknown_length_are_no_damage() {
+    let bench =
+        Bench::with("-f lavfi -i testsrc2=s=96x64:r=30:d=2 -g 10 a.ts -movflags frag_keyframe+empty_moov in.mp4");
+    bench.write("zeros.ts", [bench.read("a.ts"), vec![0; 300_000]].concat());
+    bench.write("twice.ts", [bench.read("a.ts"), vec![0xff; 188_000], bench.read("a.ts"), vec![0xff; 99]].concat());
+    let mut fragmented = bench.read("in.mp4");
+    for (name, offset) in [(b"mvhd", 20), (b"tkhd", 24), (b"mdhd", 20)] {
+        let at = fragmented.windows(4).position(|own| own == name).unwrap() + offset;
+        fragmented[at..at + 4].fill(0xff);
+    }
+    bench.write("in.mp4", fragmented);
+    for (name, frames) in [("zeros.ts", 60), ("twice.ts", 120), ("in.mp4", 60)] {
+        bench.run(&format!("trail {name} -o out.mkv --overwrite"));
+        assert_eq!(bench.times("out.mkv").len(), frames, "{name}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn what_a_killed_job_left_is_removed_and_a_running_jobs_files_are_not() {
+    let bench = Bench::new();
+    bench.write("in.y4m", flats(30, &[99; 3]));
+    let start = |name: &str, folders: usize| {
+        let mut job = bench.command(SLOWSHUTTER, &format!("trail - -o {name}")).stdin(Stdio::piped()).spawn().unwrap();
+        job.stdin.as_mut().unwrap().write_all(&flats(30, &[99; 400])).unwrap();
+        while bench.names(".").iter().filter(|folder| bench.path(folder).read_dir().unwrap().count() > 1).count()
+            < folders
+        {
+            std::thread::yield_now();
+        }
+        job
+    };
+    let (mut running, mut killed) = (start("running.mp4", 1), start("killed.mp4", 2));
+    killed.kill().unwrap();
+    killed.wait().unwrap();
+    bench.run("trail in.y4m -o out.mp4");
+    assert_eq!(bench.names(".").len(), 1);
+    drop(running.stdin.take());
+    assert!(running.wait().unwrap().success());
+    assert_eq!(bench.names(""), ["in.y4m", "out.mp4", "running.mp4"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_y4m_file_that_shrinks_is_an_error() {
+    let bench = Bench::with("-f lavfi -i testsrc2=s=320x240:d=4 in.y4m");
+    let mut job =
+        bench.command(SLOWSHUTTER, "trail in.y4m -o -").stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    job.stdout.as_mut().unwrap().read_exact(&mut [0; 100_000]).unwrap();
+    bench.write("in.y4m", "");
+    let output = job.wait_with_output().unwrap();
+    assert!(
+        output.status.code() == Some(1) && String::from_utf8_lossy(&output.stderr).contains("became shorter"),
+        "{}",
+        output.status
+    );
+}

@@ -131,3 +131,33 @@ fn ranges_give_the_frames_of_the_whole_job() {
         assert!(whole.iter().zip(parts).all(|(a, b)| a.abs_diff(b) <= codes), "{words}");
     }
 }
+
+#[test]
+fn avi_keeps_sound_and_picture_together_whichever_starts_first() {
+    for words in
+        ["", "-vf setpts=PTS+0.5/TB -af adelay=500 -fps_mode passthrough", "-af atrim=start=1 -output_ts_offset 7"]
+    {
+        let bench = Bench::with(&format!("{FLASH_AND_BEEP} {words} -c:a pcm_s16le in.mkv"));
+        bench.run("trail in.mkv -o out.avi --amount 0");
+        let (flash, beep) = bench.flash_and_beep("out.avi");
+        assert_near(&[flash], &[beep], 0.005);
+    }
+}
+
+#[test]
+fn a_browsers_recording_gets_the_rate_of_its_timestamps() {
+    let scene = "testsrc2=s=64x64:r=30:d=3,settb=1/1000,setpts='PTS+random(0)*12'";
+    let bench = Bench::with(&format!(
+        "-f lavfi -i {scene} -fps_mode passthrough -enc_time_base:v 1/1000 -c:v libvpx -live 1 in.webm"
+    ));
+    let mut bytes = bench.read("in.webm");
+    // Its default duration, which some versions of FFmpeg write, becomes padding.
+    if let Some(at) = bytes[..1000].windows(4).position(|own| own == b"\x23\xe3\x83\x84") {
+        bytes[at..at + 8].copy_from_slice(b"\xec\x86\0\0\0\0\0\0");
+    }
+    bench.write("in.webm", bytes);
+    bench.run("blur in.webm -o out.mp4 --motion none");
+    assert_near(&bench.times("out.mp4"), &bench.times("in.webm"), 0.001);
+    bench.run("trail in.webm -o out.y4m");
+    assert_eq!((bench.streams("out.y4m", "v", "r_frame_rate"), bench.levels("out.y4m").len()), ("30/1".into(), 90));
+}

@@ -3,7 +3,7 @@
 use ffmpeg::codec::Context;
 use ffmpeg::format::{Pixel, Sample};
 use ffmpeg::packet::Ref;
-use ffmpeg::{Codec, Packet, Stream, decoder, encoder, ffi};
+use ffmpeg::{Codec, Packet, Rescale, Stream, decoder, encoder, ffi};
 use slowshutter::MAX_PIXELS;
 
 use super::{Fault, Result, check, log, options};
@@ -62,6 +62,22 @@ pub(crate) fn sample_rates(encoder: Codec) -> Vec<i32> {
     listed!(encoder.audio(), rates, supported_rates)
 }
 
+/// The bits in a sample of a sound stream, if it was stored without loss.
+pub(crate) fn lossless_depth(stream: &Stream) -> Option<u32> {
+    const DTS_HD_MASTER_AUDIO: std::ops::Range<i32> = 60..63;
+    // SAFETY: the parameters belong to an open stream, and descriptors are static.
+    let (own, descriptor) = unsafe {
+        let own = &*stream.parameters().as_ptr();
+        (own, ffi::avcodec_descriptor_get(own.codec_id).as_ref()?)
+    };
+    let is_lossless = match own.codec_id {
+        ffi::AVCodecID::DTS => DTS_HD_MASTER_AUDIO.contains(&own.profile),
+        _ => descriptor.props & ffi::AV_CODEC_PROP_LOSSLESS != 0,
+    };
+    let decoded = 8 * Sample::from(ffi::AVSampleFormat(own.format)).bytes() as u32;
+    is_lossless.then_some(if own.bits_per_raw_sample > 0 { own.bits_per_raw_sample as u32 } else { decoded })
+}
+
 /// Of `choices`, the one that loses least of `wanted`.
 pub(crate) fn best_pixel_format(choices: &[Pixel], wanted: Pixel, has_alpha: bool) -> Pixel {
     let list: Vec<ffi::AVPixelFormat> = choices.iter().chain([&Pixel::None]).map(|pixel| (*pixel).into()).collect();
@@ -76,6 +92,7 @@ pub(crate) fn best_pixel_format(choices: &[Pixel], wanted: Pixel, has_alpha: boo
 pub(crate) struct SubtitleConverter {
     decoder: decoder::Subtitle,
     pub encoder: encoder::subtitle::Encoder,
+    time_base: ffmpeg::Rational,
 }
 
 impl SubtitleConverter {
@@ -93,14 +110,14 @@ impl SubtitleConverter {
                 ffi::av_memdup(from.subtitle_header.cast(), from.subtitle_header_size as usize + 1).cast();
             to.subtitle_header_size = from.subtitle_header_size;
         }
-        Ok(Self { decoder, encoder: encoder.subtitle()?.open_as(codec)? })
+        Ok(Self { decoder, encoder: encoder.subtitle()?.open_as(codec)?, time_base: stream.time_base() })
     }
 
     /// The same words with the same times, or `None` for a packet that shows nothing.
     pub fn convert(&mut self, packet: &Packet) -> Result<Option<Packet>> {
         let (mut subtitle, mut got, mut bytes) = (ffmpeg::Subtitle::new(), 0, vec![0; 1 << 16]);
         // SAFETY: both contexts are open, the buffer's length is given, and the subtitle is freed once.
-        let length = unsafe {
+        let (length, shown) = unsafe {
             let subtitle = subtitle.as_mut_ptr();
             check(ffi::avcodec_decode_subtitle2(
                 self.decoder.as_mut_ptr(),
@@ -117,12 +134,18 @@ impl SubtitleConverter {
                 bytes.len() as i32,
                 subtitle,
             );
+            let shown = ((*subtitle).pts, i64::from((*subtitle).end_display_time));
             ffi::avsubtitle_free(subtitle);
-            check(length)?
+            (check(length)?, shown)
         };
         let mut converted = Packet::copy(&bytes[..length as usize]);
         converted.set_pts(packet.pts());
         converted.set_duration(packet.duration());
+        // A caption's packet only erases it, and the decoder knows since when it has been shown.
+        if self.decoder.id() == ffmpeg::codec::Id::EIA_608 {
+            converted.set_pts(Some(shown.0.rescale((1, 1_000_000), self.time_base)));
+            converted.set_duration(shown.1.rescale((1, 1000), self.time_base));
+        }
         Ok((length > 0).then_some(converted))
     }
 }

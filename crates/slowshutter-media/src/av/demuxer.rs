@@ -1,18 +1,22 @@
 use std::ops::Deref;
 use std::path::Path;
 use std::ptr;
+use std::sync::Arc;
 
 use ffmpeg::format::context::Input;
 use ffmpeg::{Packet, Rational, ffi, media};
 use slowshutter::{MAX_PIXELS, check_size};
 
 use super::mapped_y4m::MappedY4m;
+use super::mapping::Watch;
 use super::{Fault, Result, check, file_url, log, options};
 use crate::paths::is_pipe;
 
 /// Reads packets from a local file, or Y4M from standard input. It can open nothing else.
 pub(crate) struct Demuxer {
     input: Input,
+    /// A Y4M file states no length, so its size is watched.
+    y4m_file: Option<Arc<Watch>>,
     mapped: Option<MappedY4m>,
     /// Where in the file the last packet ended.
     read_until: i64,
@@ -29,7 +33,10 @@ impl Deref for Demuxer {
 impl Demuxer {
     pub fn open(path: &Path) -> Result<Self> {
         let (url, protocol) = if is_pipe(path) { (c"pipe:0".into(), "pipe") } else { (file_url(path)?, "file") };
-        let mut settings = options([("protocol_whitelist", protocol), ("pattern_type", "none")]);
+        // Recorders pad a transport stream to a block's size, so any amount of padding is passed over.
+        let resync = i32::MAX.to_string();
+        let mut settings =
+            options([("protocol_whitelist", protocol), ("pattern_type", "none"), ("resync_size", &*resync)]);
         // SAFETY: the strings outlive the calls, and `Input` takes over the context once it has been opened.
         let mut input = unsafe {
             let format = if is_pipe(path) { ffi::av_find_input_format(c"yuv4mpegpipe".as_ptr()) } else { ptr::null() };
@@ -42,7 +49,8 @@ impl Demuxer {
             let (width, height) = (video.parameters().width() as usize, video.parameters().height() as usize);
             check_size(width.max(1), height.max(1)).map_err(Fault::new)?;
         }
-        let mapped = if Self::is_y4m(&input) && !is_pipe(path) { MappedY4m::open(path, &input) } else { None };
+        let y4m_file = if Self::is_y4m(&input) && !is_pipe(path) { Watch::new(path) } else { None };
+        let mapped = y4m_file.clone().and_then(|watch| MappedY4m::open(watch, &input));
         if !Self::is_y4m(&input) {
             let limit = MAX_PIXELS.to_string();
             let mut each: Vec<_> = input.streams().map(|_| options([("max_pixels", &*limit)]).into_raw()).collect();
@@ -54,10 +62,10 @@ impl Demuxer {
             }
         }
         log::take();
-        Ok(Self { input, mapped, read_until: i64::MAX })
+        Ok(Self { input, y4m_file, mapped, read_until: i64::MAX })
     }
 
-    fn is_y4m(input: &Input) -> bool {
+    pub fn is_y4m(input: &Input) -> bool {
         input.format().name() == "yuv4mpegpipe"
     }
 
@@ -78,8 +86,8 @@ impl Demuxer {
             (context as usize, (*context).pb.as_ref().map_or(0, |io| io.pos))
         };
         // Several demuxers report a broken file only in the log. What their parsers log is no damage.
-        if let Some((_, why)) = log::take().into_iter().find(|(who, _)| *who == context) {
-            damage.get_or_insert(why);
+        if let Some(line) = log::take().into_iter().find(|line| line.who == context && line.is_error) {
+            damage.get_or_insert(line.text);
         }
         match result {
             Ok(()) => {
@@ -124,8 +132,30 @@ impl Demuxer {
     pub fn stated_duration(&self) -> Option<i64> {
         // SAFETY: the context is open.
         let method = unsafe { (*self.input.as_ptr()).duration_estimation_method };
-        Some(self.input.duration())
-            .filter(|duration| *duration > 0 && method == ffi::AVDurationEstimationMethod::STREAM)
+        let is_stated = method == ffi::AVDurationEstimationMethod::STREAM && !self.is_endless();
+        Some(self.input.duration()).filter(|duration| *duration > 0 && is_stated)
+    }
+
+    /// Whether the length that the file states is no length at all.
+    pub fn is_endless(&self) -> bool {
+        // A recorder that cannot know the length yet, as in a fragmented MP4, sets all the bits of its field.
+        let is_unknown = |ticks: i64| ticks >= i32::MAX.into() && (ticks as u64 + 1).is_power_of_two();
+        self.input.streams().any(|stream| is_unknown(stream.duration()))
+    }
+
+    /// Whether the container says that a stream's top field comes first, if it says that it is interlaced.
+    pub fn field_order(&self, stream: usize) -> Option<bool> {
+        // SAFETY: the parameters belong to an open stream.
+        match unsafe { (*self.input.stream(stream)?.parameters().as_ptr()).field_order } {
+            ffi::AVFieldOrder::TT | ffi::AVFieldOrder::TB => Some(true),
+            ffi::AVFieldOrder::BB | ffi::AVFieldOrder::BT => Some(false),
+            _ => None,
+        }
+    }
+
+    /// Tells whether a Y4M file has been cut short since it was opened.
+    pub fn watch(&self) -> Option<Arc<Watch>> {
+        self.y4m_file.clone()
     }
 
     /// FFmpeg's best guess of a video stream's rate.

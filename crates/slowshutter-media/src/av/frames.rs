@@ -76,11 +76,28 @@ pub(crate) fn to_av(source: &Frame) -> Result<frame::Video> {
     Ok(frame)
 }
 
+/// A frame of these interleaved samples.
+pub(crate) fn sound_frame(samples: &[f32], layout: &ffmpeg::ChannelLayout, rate: u32) -> Result<frame::Audio> {
+    let (mut frame, bytes) = (frame::Audio::empty(), bytemuck::cast_slice(samples));
+    frame.set_format(ffmpeg::format::Sample::F32(ffmpeg::format::sample::Type::Packed));
+    frame.set_ch_layout(layout.clone());
+    frame.set_rate(rate);
+    frame.set_samples(samples.len() / layout.channels() as usize);
+    // SAFETY: the frame has a format and size, and no buffer yet.
+    check(unsafe { ffi::av_frame_get_buffer(frame.as_mut_ptr(), 0) })?;
+    frame.data_mut(0)[..bytes.len()].copy_from_slice(bytes);
+    Ok(frame)
+}
+
 /// What the safe bindings do not tell about a frame.
 pub(crate) trait FrameExt {
     /// How long it is shown, in ticks, or 0.
     fn ticks(&self) -> i64;
-    fn is_combed(&self) -> bool;
+    /// Whether its top field comes first, if it is flagged as interlaced.
+    fn field_order(&self) -> Option<bool>;
+    fn set_field_order(&mut self, is_top_first: Option<bool>);
+    /// Another reference to the same pixels.
+    fn share(&self) -> Result<frame::Video>;
     /// Whether the decoder had to make up some of it.
     fn is_damaged(&self) -> bool;
     /// Takes the colour tags off, so that no version of the filters acts on them unasked.
@@ -95,11 +112,36 @@ impl FrameExt for frame::Video {
         return raw(self).pkt_duration;
     }
 
-    fn is_combed(&self) -> bool {
+    fn field_order(&self) -> Option<bool> {
         #[cfg(ffmpeg_6_1)]
-        return raw(self).flags & ffi::AV_FRAME_FLAG_INTERLACED != 0;
+        return (raw(self).flags & ffi::AV_FRAME_FLAG_INTERLACED != 0)
+            .then_some(raw(self).flags & ffi::AV_FRAME_FLAG_TOP_FIELD_FIRST != 0);
         #[cfg(not(ffmpeg_6_1))]
-        return raw(self).interlaced_frame != 0;
+        return (raw(self).interlaced_frame != 0).then_some(raw(self).top_field_first != 0);
+    }
+
+    fn set_field_order(&mut self, is_top_first: Option<bool>) {
+        // SAFETY: a `Video` always has its `AVFrame`.
+        let raw = unsafe { &mut *self.as_mut_ptr() };
+        let (interlaced, top_first) = (i32::from(is_top_first.is_some()), i32::from(is_top_first == Some(true)));
+        #[cfg(ffmpeg_6_1)]
+        {
+            raw.flags &= !(ffi::AV_FRAME_FLAG_INTERLACED | ffi::AV_FRAME_FLAG_TOP_FIELD_FIRST);
+            raw.flags |=
+                (interlaced * ffi::AV_FRAME_FLAG_INTERLACED) | (top_first * ffi::AV_FRAME_FLAG_TOP_FIELD_FIRST);
+        }
+        // Until they were removed, filters copied these fields over the flags.
+        #[cfg(not(ffmpeg_8_0))]
+        {
+            (raw.interlaced_frame, raw.top_field_first) = (interlaced, top_first);
+        }
+    }
+
+    fn share(&self) -> Result<frame::Video> {
+        let mut shared = frame::Video::empty();
+        // SAFETY: both frames are valid, and the new one is empty.
+        check(unsafe { ffi::av_frame_ref(shared.as_mut_ptr(), self.as_ptr()) })?;
+        Ok(shared)
     }
 
     fn is_damaged(&self) -> bool {

@@ -5,35 +5,33 @@ use std::ffi::c_void;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::ops::Range;
-use std::path::Path;
 use std::sync::Arc;
 
 use ffmpeg::format::context::Input;
 use ffmpeg::packet::Mut;
 use ffmpeg::{Packet, ffi};
-use memmap2::{Mmap, MmapOptions};
+
+use super::mapping::{Mapping, Watch};
 
 pub(super) struct MappedY4m {
     file: BufReader<File>,
-    length: u64,
+    watch: Arc<Watch>,
     frame_bytes: u64,
     /// Where the first frame's line starts, and where the next one's does.
     first: u64,
     position: u64,
     index: i64,
     /// The latest mapping and its place in the file. Each serves several frames, since unmapping is slow.
-    window: Option<(Arc<Mmap>, u64)>,
+    window: Option<(Arc<Mapping>, u64)>,
     /// The one before it, kept until its frames are done with, so that the effect's threads do not wait for that.
-    retired: Option<Arc<Mmap>>,
+    retired: Option<Arc<Mapping>>,
 }
 
 const WINDOW_BYTES: u64 = 24 << 20;
 
 impl MappedY4m {
-    /// `None` for anything but a regular file.
-    pub fn open(path: &Path, input: &Input) -> Option<Self> {
-        let length = path.metadata().ok().filter(|file| file.is_file())?.len();
-        let mut file = BufReader::with_capacity(256, File::open(path).ok()?);
+    pub fn open(watch: Arc<Watch>, input: &Input) -> Option<Self> {
+        let mut file = BufReader::with_capacity(256, watch.file.try_clone().ok()?);
         let first = file.skip_until(b'\n').ok()? as u64;
         // SAFETY: the parameters belong to an open stream, whose format is a pixel format.
         let frame_bytes = unsafe {
@@ -42,7 +40,7 @@ impl MappedY4m {
         };
         Some(Self {
             file,
-            length,
+            watch,
             frame_bytes: frame_bytes.try_into().ok()?,
             first,
             position: first,
@@ -65,7 +63,7 @@ impl MappedY4m {
         let start = self.position + (&mut self.file).take(256).read_until(b'\n', &mut line)? as u64;
         if line.is_empty() {
             return Ok(None);
-        } else if start + self.frame_bytes > self.length {
+        } else if start + self.frame_bytes > self.watch.length {
             return Err(io::Error::other("it ends within a frame"));
         } else if !line.starts_with(b"FRAME") {
             return Err(io::Error::other("a frame's header is missing"));
@@ -78,18 +76,17 @@ impl MappedY4m {
         let Some(start) = self.next_frame()? else { return Ok(None) };
         // FFmpeg may read a little past a packet, so the last frame is copied.
         let (size, end) = (self.frame_bytes as usize, self.position + ffi::AV_INPUT_BUFFER_PADDING_SIZE as u64);
-        let mut packet = if end <= self.length {
-            let (map, place) = match self.window.take() {
-                Some((map, place)) if place <= start && end <= place + map.len() as u64 => (map, place),
-                old => {
-                    self.retired = old.map(|(map, _)| map);
-                    let length = (end - start).max(WINDOW_BYTES).min(self.length - start) as usize;
-                    // SAFETY: it is only read. As with any mapped file, shortening the file meanwhile ends the process.
-                    (Arc::new(unsafe { MmapOptions::new().offset(start).len(length).map(self.file.get_ref())? }), start)
-                }
-            };
-            self.window = Some((map.clone(), place));
-            wrap(map, (start - place) as usize..(end - place) as usize, size)?
+        let is_in_window =
+            self.window.as_ref().is_some_and(|(map, place)| *place <= start && end <= place + map.len() as u64);
+        if !is_in_window {
+            self.retired = self.window.take().map(|(map, _)| map);
+            if end <= self.watch.length {
+                let length = (end - start).max(WINDOW_BYTES).min(self.watch.length - start) as usize;
+                self.window = Mapping::new(&self.watch, start, length)?.map(|map| (Arc::new(map), start));
+            }
+        }
+        let mut packet = if let Some((map, place)) = &self.window {
+            wrap(map.clone(), (start - place) as usize..(end - place) as usize, size)?
         } else {
             let mut packet = Packet::new(size);
             self.file.read_exact(packet.data_mut().unwrap_or_default())?;
@@ -103,10 +100,10 @@ impl MappedY4m {
 }
 
 /// A packet of the first `size` of these `bytes`.
-fn wrap(map: Arc<Mmap>, bytes: Range<usize>, size: usize) -> io::Result<Packet> {
+fn wrap(map: Arc<Mapping>, bytes: Range<usize>, size: usize) -> io::Result<Packet> {
     unsafe extern "C" fn unmap(map: *mut c_void, _: *mut u8) {
         // SAFETY: this is the reference that was given away below, and FFmpeg calls this once.
-        drop(unsafe { Arc::from_raw(map.cast::<Mmap>()) });
+        drop(unsafe { Arc::from_raw(map.cast::<Mapping>()) });
     }
     let (data, length, mut packet) = (map[bytes.clone()].as_ptr().cast_mut(), bytes.len(), Packet::empty());
     // SAFETY: the buffer keeps the mapping alive, and is marked read-only, so FFmpeg copies it before any write.

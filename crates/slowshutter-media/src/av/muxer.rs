@@ -7,7 +7,7 @@ use ffmpeg::{Codec, Packet, Stream, StreamMut, codec, ffi};
 
 use super::side_data::add_stream_side_data;
 use super::{Result, c_string, check, file_url};
-use crate::colour::Colour;
+use crate::clip::Clip;
 
 /// Writes packets to a local file.
 pub(crate) struct Muxer {
@@ -39,7 +39,8 @@ impl Muxer {
             check(ffi::avformat_alloc_output_context2(&mut context, ptr::null(), format.as_ptr(), url.as_ptr()))?;
             let output = Output::wrap(context);
             check(ffi::avio_open(&mut (*context).pb, url.as_ptr(), ffi::AVIO_FLAG_WRITE))?;
-            (*context).strict_std_compliance = ffi::FF_COMPLIANCE_UNOFFICIAL;
+            // Some versions write 360° metadata, or FLAC and TrueHD in MP4, only at this level.
+            (*context).strict_std_compliance = ffi::FF_COMPLIANCE_EXPERIMENTAL;
             Ok(Self { output, written: Vec::new() })
         }
     }
@@ -71,21 +72,23 @@ impl Muxer {
             // Each container has its own tags. Apple's players take HEVC only under this one.
             parameters.codec_tag = match parameters.codec_id {
                 ffi::AVCodecID::HEVC if apple => u32::from_le_bytes(*b"hvc1"),
-                ffi::AVCodecID::PRORES => parameters.codec_tag,
+                ffi::AVCodecID::PRORES | ffi::AVCodecID::EIA_608 => parameters.codec_tag,
                 _ => 0,
             };
         }
         Ok(stream)
     }
 
-    /// Stores the colour profile and HDR metadata with a video stream.
-    pub fn describe_colour(&mut self, stream: usize, colour: &Colour) {
+    /// Stores a clip's colour profile, HDR metadata and projection with a video stream.
+    pub fn describe(&mut self, stream: usize, Clip { colour, projection, .. }: &Clip) {
         use ffi::AVPacketSideDataType as Kind;
         let Some(mut stream) = self.output.stream_mut(stream) else { return };
         let all = [
             (Kind::ICC_PROFILE, &colour.icc),
             (Kind::MASTERING_DISPLAY_METADATA, &colour.hdr.mastering),
             (Kind::CONTENT_LIGHT_LEVEL, &colour.hdr.light),
+            (Kind::SPHERICAL, &projection.sphere),
+            (Kind::STEREO3D, &projection.stereo),
         ];
         for (kind, bytes) in all {
             bytes.iter().for_each(|bytes| add_stream_side_data(&mut stream, kind, bytes));

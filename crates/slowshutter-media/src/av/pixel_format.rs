@@ -74,6 +74,7 @@ pub(crate) fn pixel_format(format: Format) -> Option<Pixel> {
     let bits = match format.depth {
         Depth::Bits(8) => String::new(),
         Depth::Bits(bits) => bits.to_string(),
+        Depth::Half => "f16".to_owned(),
         Depth::Float => "f32".to_owned(),
     };
     // Without a suffix, a name means this machine's byte order.

@@ -1,4 +1,4 @@
-//! What travels beside a stream: its rotation, colour profile and HDR metadata.
+//! What travels beside a stream: its rotation, projection, colour profile and HDR metadata.
 
 use ffmpeg::{Rational, Stream, StreamMut, ffi, frame};
 
@@ -36,6 +36,47 @@ pub(super) fn add_stream_side_data(stream: &mut StreamMut, kind: Kind, bytes: &[
         let data = ffi::av_stream_new_side_data(stream.as_mut_ptr(), kind, bytes.len());
         if !data.is_null() {
             data.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len());
+        }
+    }
+}
+
+/// Whether a stream's base picture can be shown without Dolby's own processing, if it is Dolby Vision at all.
+pub(crate) fn dolby_vision_has_base(stream: &Stream, first: &frame::Video) -> Option<bool> {
+    // `AVDOVIDecoderConfigurationRecord` has the profile in its third byte, and what the base suits in its eighth.
+    if let Some([_, _, profile, _, _, _, _, compatibility, ..]) = stream_side_data(stream, Kind::DOVI_CONF).as_deref() {
+        return Some(*profile != 5 && (*profile < 10 || *compatibility != 0));
+    }
+    // A raw stream has no such record, and tags a base that cannot be shown as unspecified.
+    let is_tagged = first.color_transfer_characteristic() != ffmpeg::color::TransferCharacteristic::Unspecified;
+    first.side_data(frame::side_data::Type::DOVI_RPU_BUFFER).map(|_| is_tagged)
+}
+
+/// How the picture is laid out for a headset or a 3D screen, as the bytes of FFmpeg's `AVSphericalMapping` and
+/// `AVStereo3D`.
+#[derive(Clone, Default)]
+pub(crate) struct Projection {
+    pub sphere: Option<Vec<u8>>,
+    pub stereo: Option<Vec<u8>>,
+}
+
+impl Projection {
+    /// From the container, or else from the first frame.
+    pub fn of(stream: &Stream, first: &frame::Video) -> Self {
+        let find = |in_stream, in_frame| {
+            stream_side_data(stream, in_stream).or_else(|| first.side_data(in_frame).map(|side| side.data().to_vec()))
+        };
+        Self {
+            sphere: find(Kind::SPHERICAL, frame::side_data::Type::Spherical),
+            stereo: find(Kind::STEREO3D, frame::side_data::Type::Stereo3D),
+        }
+    }
+
+    /// The frame packing in x264's numbers, so that it is in the H.264 stream as well as in the container.
+    pub fn frame_packing(&self) -> Option<&'static str> {
+        match i32::from_ne_bytes(*self.stereo.as_ref()?.first_chunk()?) {
+            1 => Some("3"),
+            2 => Some("4"),
+            _ => None,
         }
     }
 }

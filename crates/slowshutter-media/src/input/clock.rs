@@ -83,9 +83,13 @@ impl Clock {
             (Some(time), _) => time,
             (None, last) => last.map_or(Time::ZERO, |(_, end)| end),
         };
-        // A duration of about one frame is one frame, which the container has rounded.
+        // A duration of about one frame is one frame, which the container has rounded. A far shorter one is
+        // FFmpeg's guess from a rate that was not true.
         let own = Time::from_ticks(duration, self.ticks).snapped(self.rate, self.ticks.period());
-        self.last = Some((time, time + if own > Time::ZERO && !self.counts { own } else { self.rate.period() }));
+        self.last = Some((
+            time,
+            time + if own >= self.rate.period().times(0.5) && !self.counts { own } else { self.rate.period() },
+        ));
         time
     }
 

@@ -1,11 +1,13 @@
-//! Brings decoded frames to the clip's one size and format: deinterlaced, upright, and fitted if their size changes.
+//! Brings decoded frames to the clip's one size and format: split into fields, upright, and fitted if their size changes.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use ffmpeg::format::Pixel;
 use ffmpeg::{color, frame};
 use slowshutter::{Chroma, Format, Layout, Range, Time, Transfer, check_size};
 
+use super::interlace::{Detector, Scan};
 use super::orientation::Orientation;
 use crate::av::{self, Chain, Decoded, Fault, FrameExt, Pixels};
 use crate::colour;
@@ -27,10 +29,20 @@ pub(super) struct Conform {
     pub format: Format,
     orientation: Orientation,
     threads: usize,
-    current: Option<(Kind, Option<Chain>)>,
-    /// The times of the frames inside the filters, which give one frame for each.
+    scan: Scan,
+    /// The usual length of a decoded frame.
+    period: Time,
+    current: Option<Filters>,
+    /// The times of the frames inside the filters, and the number of the first of them.
     waiting: VecDeque<Time>,
-    pub ready: VecDeque<(Decoded, Time)>,
+    first_waiting: i64,
+    pub ready: VecDeque<(Arc<Decoded>, Time)>,
+}
+
+struct Filters {
+    kind: Kind,
+    detector: Option<Detector>,
+    chain: Option<Chain>,
 }
 
 /// The kernel format nearest to a frame's own. The transfer is left for the caller.
@@ -53,13 +65,19 @@ impl Kind {
             pixel: frame.format(),
             layout,
             shape: aspect * size.0 as f64 / size.1 as f64,
-            is_combed: frame.is_combed(),
+            is_combed: frame.field_order().is_some(),
         })
     }
 }
 
 impl Conform {
-    pub fn new(first: &frame::Video, orientation: Orientation, threads: usize) -> av::Result<Self> {
+    pub fn new(
+        first: &frame::Video,
+        orientation: Orientation,
+        scan: Scan,
+        period: Time,
+        threads: usize,
+    ) -> av::Result<Self> {
         let kind = Kind::of(first, None)?;
         let mut format = format_of(first, kind.size)?;
         // Turned on its side, 4:2:2 would be halved the other way.
@@ -74,6 +92,9 @@ impl Conform {
             format,
             orientation,
             threads,
+            scan,
+            period,
+            first_waiting: 0,
             current: None,
             waiting: VecDeque::new(),
             ready: VecDeque::new(),
@@ -88,48 +109,67 @@ impl Conform {
     pub fn push(&mut self, mut frame: frame::Video, time: Time) -> av::Result<()> {
         let mut kind = Kind::of(&frame, Some(self.first))?;
         // The deinterlacer passes progressive frames on, so once there it stays.
-        kind.is_combed |= self.current.as_ref().is_some_and(|(current, _)| current.is_combed);
+        kind.is_combed |= self.scan != Scan::Progressive || self.current.as_ref().is_some_and(|own| own.kind.is_combed);
         frame.untag();
-        if self.current.as_ref().is_none_or(|(current, _)| *current != kind) {
+        if self.current.as_ref().is_none_or(|current| current.kind != kind) {
             self.flush()?;
             let filters = self.filters(kind, frame.format())?;
             let chain = (!filters.is_empty()).then(|| Chain::video(&frame, &filters.join(","), self.threads));
-            self.current = Some((kind, chain.transpose()?));
+            let detector = kind.is_combed.then(|| Detector::new(&frame)).transpose()?;
+            self.current = Some(Filters { kind, detector, chain: chain.transpose()? });
         }
-        match &mut self.current {
-            Some((_, Some(chain))) => {
-                self.waiting.push_back(time);
-                chain.push(Some(&mut frame))?;
-                self.drain()
-            }
-            _ => {
-                self.ready.push_back((Decoded::new(frame, self.format)?, time));
-                Ok(())
-            }
+        if self.current.as_ref().is_some_and(|current| current.chain.is_none()) {
+            self.ready.push_back((Arc::new(Decoded::new(frame, self.format)?), time));
+            return Ok(());
         }
+        frame.set_pts(Some(self.first_waiting + self.waiting.len() as i64));
+        self.waiting.push_back(time);
+        self.filter(Some(frame))
     }
 
     /// Gets out the frames that the filters hold back.
     pub fn flush(&mut self) -> av::Result<()> {
-        if let Some((_, Some(chain))) = &mut self.current {
-            chain.push(None)?;
-        }
-        self.drain()?;
+        self.filter(None)?;
         self.current = None;
         self.waiting.clear();
         Ok(())
     }
 
-    fn drain(&mut self) -> av::Result<()> {
-        let Some((_, Some(chain))) = &mut self.current else { return Ok(()) };
-        loop {
-            let mut frame = frame::Video::empty();
-            if !chain.pull(&mut frame)? {
-                return Ok(());
+    /// Takes a frame whose timestamp is its number, or `None` after the last.
+    fn filter(&mut self, mut frame: Option<frame::Video>) -> av::Result<()> {
+        let Some(Filters { detector, chain: Some(chain), .. }) = &mut self.current else { return Ok(()) };
+        let is_last = frame.is_none();
+        if let Some(detector) = detector {
+            detector.push(frame.take())?;
+            while let Some(mut frame) = detector.pull(self.scan)? {
+                chain.push(Some(&mut frame))?;
             }
-            let decoded = Decoded::new(frame, self.format)?;
-            self.ready.extend(self.waiting.pop_front().map(|time| (decoded, time)));
         }
+        if is_last || frame.is_some() {
+            chain.push(frame.as_deref_mut())?;
+        }
+        let mut frame = frame::Video::empty();
+        while chain.pull(&mut frame)? {
+            // The deinterlacer doubles timestamps, and gives a second field the odd one.
+            let field = frame.pts().unwrap_or(0) * if detector.is_some() { 1 } else { 2 };
+            while self.first_waiting < field / 2 && self.waiting.len() > 1 {
+                self.waiting.pop_front();
+                self.first_waiting += 1;
+            }
+            let start = self.waiting[0];
+            let length = self.waiting.get(1).map_or(self.period, |next| self.period.min(*next - start));
+            let picture = Arc::new(Decoded::new(std::mem::replace(&mut frame, frame::Video::empty()), self.format)?);
+            if field % 2 == 1 {
+                self.ready.pop_back_if(|(_, time)| *time > start);
+            } else {
+                self.ready.push_back((picture.clone(), start));
+            }
+            // At the field rate, a progressive picture stands for both fields, unless a second field follows it.
+            if field % 2 == 1 || self.scan != Scan::Progressive {
+                self.ready.push_back((picture, start + length.times(0.5)));
+            }
+        }
+        Ok(())
     }
 
     fn filters(&self, kind: Kind, pixel: Pixel) -> av::Result<Vec<String>> {
@@ -137,7 +177,7 @@ impl Conform {
         let (width, height) = self.first.size;
         let mut filters = Vec::new();
         if kind.is_combed {
-            filters.push("bwdif=mode=send_frame:deint=interlaced".to_owned());
+            filters.push("bwdif=mode=send_field:deint=interlaced".to_owned());
         }
         // A picture of another shape is fitted inside the first one's, on black.
         let stretch = kind.shape / self.first.shape;

@@ -2,8 +2,10 @@
 
 mod clock;
 mod conform;
+mod interlace;
 mod orientation;
 pub(crate) mod photos;
+mod rate;
 mod reader;
 mod sample;
 mod sequence;
@@ -27,8 +29,15 @@ pub(crate) struct Picture {
 
 pub(crate) enum Event {
     Picture(Picture),
+    Carried(Carried),
+}
+
+/// What goes with the pictures.
+pub(crate) enum Carried {
     /// Sound or subtitles.
     Packet(Packet),
+    /// The closed captions in the frame that starts at this time, as CEA-708's groups of three bytes.
+    Captions(Time, Vec<u8>),
 }
 
 /// Where a source is broken.
@@ -51,8 +60,9 @@ pub(crate) struct SourceFile<'a> {
     pub video: usize,
     /// The container's time of the first frame.
     pub origin: Time,
-    /// The rate that the container plays it at, whatever it was shot at.
+    /// The rate that the container plays its frames at, whatever it was shot at.
     pub rate: slowshutter::FrameRate,
+    pub is_dolby_vision: bool,
 }
 
 pub(crate) trait Source: Send {

@@ -3,9 +3,12 @@ use std::path::Path;
 
 use ffmpeg::format::stream::Disposition;
 use ffmpeg::{Packet, Stream, codec, decoder, frame, media};
+use slowshutter::Time;
 
 use super::clock::Jumps;
-use crate::av::{self, Demuxer, FrameExt};
+use super::rate::Rates;
+use crate::av::{self, Demuxer, Fault, FrameExt};
+use crate::clip::clock;
 use crate::error::Context;
 use crate::paths::{extension, is_pipe};
 use crate::{Error, Result, pipe};
@@ -16,6 +19,9 @@ pub(super) struct Reader {
     pub stream: usize,
     decoder: decoder::Opened,
     jumps: Jumps,
+    /// What the demuxer gave while the rate was measured: each packet or the end, with its trouble.
+    unread: VecDeque<(Option<Packet>, Option<String>)>,
+    pub rates: Rates,
     pub frames: VecDeque<frame::Video>,
     pub packets: VecDeque<Packet>,
     /// For each stream, where its packets have reached, in seconds.
@@ -24,17 +30,24 @@ pub(super) struct Reader {
     has_begun: bool,
     pub has_ended: bool,
     pub trouble: Option<String>,
+    /// A failure that is not the file's fault, and ends the reading.
+    pub failure: Option<Fault>,
 }
 
 impl Reader {
     /// Opens the file and decodes its first frame.
     pub fn open(path: &Path, threads: usize) -> Result<Self> {
-        let demuxer = open_demuxer(path)?;
+        let mut demuxer = open_demuxer(path)?;
         let stream =
             demuxer.streams().find(is_picture_stream).ok_or_else(|| Error::reading(path, "it has no video"))?;
+        let (stream, decoder) = (stream.index(), av::open_decoder(&stream, threads).reading(path)?);
+        let mut unread = VecDeque::new();
         let mut reader = Self {
-            stream: stream.index(),
-            decoder: av::open_decoder(&stream, threads).reading(path)?,
+            stream,
+            decoder,
+            rates: measure_rates(&mut demuxer, stream, &mut unread),
+            unread,
+            failure: None,
             jumps: Jumps::new(demuxer.has_loose_clock()),
             frames: VecDeque::new(),
             packets: VecDeque::new(),
@@ -44,13 +57,15 @@ impl Reader {
             trouble: None,
             demuxer,
         };
-        reader.first_frame().ok_or_else(|| match &*extension(path) {
-            "webp" => {
-                Error::reading(path, "this FFmpeg cannot decode an animated WebP").hint("save its frames as pictures")
+        match (reader.first_frame().is_some(), reader.failure.take(), &*extension(path)) {
+            (_, Some(why), _) => Err(Error::reading(path, why)),
+            (true, ..) => Ok(reader),
+            (.., "webp") => {
+                Err(Error::reading(path, "this FFmpeg cannot decode an animated WebP")
+                    .hint("save its frames as pictures"))
             }
-            _ => Error::reading(path, "no frame of its video can be decoded"),
-        })?;
-        Ok(reader)
+            _ => Err(Error::reading(path, "no frame of its video can be decoded")),
+        }
     }
 
     pub fn stream(&self) -> Stream<'_> {
@@ -58,8 +73,8 @@ impl Reader {
     }
 
     pub fn read(&mut self, decode: bool) {
-        let mut trouble = None;
-        match self.demuxer.read(&mut trouble) {
+        let (packet, mut trouble) = self.unread.pop_front().unwrap_or_else(|| read_packet(&mut self.demuxer));
+        match packet {
             Some(packet) => self.take(packet, decode),
             None => {
                 self.has_ended = true;
@@ -89,7 +104,7 @@ impl Reader {
             Some(packet) => self.decoder.send_packet(packet),
             None => self.decoder.send_eof(),
         };
-        self.report(av::received(sent).err());
+        av::received(sent).err().into_iter().for_each(|why| self.fail(why));
         // A frame-threaded decoder reports each bad packet once; the bound is for one that never recovers.
         let mut failures = 0;
         while failures < 64 {
@@ -103,9 +118,17 @@ impl Reader {
                 }
                 Err(why) => {
                     failures += 1;
-                    self.report(Some(why));
+                    self.fail(why);
                 }
             }
+        }
+    }
+
+    fn fail(&mut self, why: Fault) {
+        if why.is_out_of_memory() {
+            (self.failure, self.has_ended) = (Some(why), true);
+        } else {
+            self.report(Some(why));
         }
     }
 
@@ -130,17 +153,58 @@ impl Reader {
         self.frames.front()
     }
 
+    /// The frames that are still to come. What goes with them is dropped.
+    pub fn into_frames(mut self) -> impl Iterator<Item = frame::Video> {
+        std::iter::from_fn(move || {
+            self.first_frame()?;
+            self.packets.clear();
+            self.frames.pop_front()
+        })
+    }
+
     pub fn seek(&mut self, timestamp: i64) -> bool {
         if !self.demuxer.seek(self.stream, timestamp) {
             return false;
         }
         self.decoder.flush();
+        self.unread.clear();
         self.frames.clear();
         self.packets.clear();
         self.reached.fill(f64::MIN);
         (self.has_begun, self.has_ended, self.trouble) = (false, false, None);
         true
     }
+}
+
+fn read_packet(demuxer: &mut Demuxer) -> (Option<Packet>, Option<String>) {
+    let mut trouble = None;
+    (demuxer.read(&mut trouble), trouble)
+}
+
+/// Reads a few of a stream's packets into `unread`, and many more if they do not bear out its declared rate.
+fn measure_rates(
+    demuxer: &mut Demuxer,
+    index: usize,
+    unread: &mut VecDeque<(Option<Packet>, Option<String>)>,
+) -> Rates {
+    const MOST_BYTES: usize = 32 << 20;
+    let stream = demuxer.stream(index).expect("the stream was found in this file");
+    let (declared, mean, ticks) = (demuxer.frame_rate(index), stream.avg_frame_rate(), clock(stream.time_base()));
+    let (mut times, mut bytes, mut has_ended) = (Vec::new(), 0, false);
+    let mut measure = |count: usize| {
+        while times.len() < count && bytes < MOST_BYTES && !has_ended && !Demuxer::is_y4m(demuxer) {
+            let (packet, trouble) = read_packet(demuxer);
+            (has_ended, bytes) = (packet.is_none(), bytes + packet.as_ref().map_or(0, Packet::size));
+            let stamp = packet.as_ref().filter(|packet| packet.stream() == index).map(|own| own.pts().or(own.dts()));
+            times.extend(stamp.map(|stamp| stamp.map(|stamp| Time::from_ticks(stamp, ticks))));
+            unread.push_back((packet, trouble));
+        }
+        // Where some packets have no timestamp, the steps between the others say nothing.
+        let mut known = times.iter().copied().collect::<Option<Vec<_>>>().unwrap_or_default();
+        known.sort();
+        Rates::new(declared, mean, &known, ticks.period(), has_ended)
+    };
+    Some(measure(48)).filter(|rates| rates.is_declared).unwrap_or_else(|| measure(1000))
 }
 
 fn is_picture_stream(stream: &Stream) -> bool {
@@ -152,7 +216,7 @@ fn is_picture_stream(stream: &Stream) -> bool {
         && !is_text
 }
 
-fn open_demuxer(path: &Path) -> Result<Demuxer> {
+pub(super) fn open_demuxer(path: &Path) -> Result<Demuxer> {
     if is_pipe(path) {
         pipe::widen(std::io::stdin());
     } else if path.metadata().map(|file| file.is_file() && file.len() == 0).reading(path)? {

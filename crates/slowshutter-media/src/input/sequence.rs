@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use ffmpeg::Rational;
 use rayon::prelude::*;
 use slowshutter::{Alpha, AsFrame, Format, Layout, Span, Time};
 
 use super::{Event, Picture, Source};
 use crate::clip::{Clip, whole_rate};
-use crate::colour::Colour;
 use crate::error::Context;
 use crate::paths::extension;
 use crate::pattern::Pattern;
@@ -100,22 +100,28 @@ impl Sequence {
 
     pub fn new(path: PathBuf, numbers: Vec<i64>, files: Vec<PathBuf>, job: &Job) -> Result<Self> {
         let first = picture::inspect(&files[0])?;
-        let formats: Vec<_> = files
-            .par_iter()
-            .map(|file| {
-                let own = picture::inspect(file)?;
-                picture::check_same_size((file, own.size), (&files[0], first.size)).map(|()| own.format)
-            })
-            .collect();
-        let mut format =
-            formats.into_iter().try_fold(first.format, |widest, format| Ok::<_, Error>(wider(widest, format?)))?;
-        format.transfer = job.transfer.unwrap_or(format.transfer);
-        let even = Clip::even(path, first.size, format, job.input_fps.unwrap_or(whole_rate(24)), files.len());
+        let inspect = |file: &PathBuf| {
+            let own = picture::inspect(file)?;
+            picture::check_same_size((file, own.size), (&files[0], first.size))?;
+            Ok((own.format, own.colour.gamut.volume()))
+        };
+        let found = files.par_iter().map(inspect).collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>>>()?;
+        let mut format = found.iter().fold(first.format, |widest, (format, _)| wider(widest, *format));
+        // All are brought to the colour of the one with the widest gamut, among those that are floats if any is.
+        let rank = |n: &usize| (found[*n].0.depth.is_float(), (found[*n].1 * 200.0).round() as i64);
+        let model = (0..files.len()).rev().max_by_key(rank).unwrap_or(0);
+        let (size, aspect) =
+            (first.size, Rational::from(first.aspect).reduce_with_limit(1000).unwrap_or_else(|near| near));
+        let model = if model == 0 { first } else { picture::inspect(&files[model])? };
+        format.transfer = model.format.transfer;
+        let even = Clip::even(path, size, format, job.input_fps.unwrap_or(whole_rate(24)), files.len());
+        let mut clip = Clip { files, numbers: Some(numbers), colour: model.colour, aspect, ..even };
+        clip.override_curve(job.transfer);
         Ok(Self {
-            clip: Clip { files, numbers: Some(numbers), colour: Colour::of_pictures(first.icc), ..even },
+            clip,
             next: 0,
             started: 0,
-            loading: Workers::for_frames(job.thread_count(), format.frame_bytes(first.size.0, first.size.1)),
+            loading: Workers::for_frames(job.thread_count(), format.frame_bytes(size.0, size.1)),
             spares: Spares::default(),
             wanted: Box::new(|_| true),
             last: None,
@@ -142,8 +148,9 @@ impl Source for Sequence {
         while !self.loading.is_full() && self.started < self.clip.files.len() {
             let is_first = self.last.is_none() && self.started == self.next;
             let is_wanted = (self.wanted)(self.clip.rate.span(self.started as i64)) || is_first;
-            let (file, format, spares) = (self.clip.files[self.started].clone(), self.clip.format, self.spares.clone());
-            self.loading.start(move || is_wanted.then(|| picture::load(&file, format, &spares)));
+            let (file, wanted, spares) =
+                (self.clip.files[self.started].clone(), self.clip.wanted(), self.spares.clone());
+            self.loading.start(move || is_wanted.then(|| picture::load(&file, wanted, &spares)));
             self.started += 1;
         }
         let Some(loaded) = self.loading.finish_one() else { return Ok(None) };

@@ -5,102 +5,173 @@ use std::sync::Arc;
 
 use ffmpeg::color::{Space, TransferCharacteristic};
 use ffmpeg::ffi::AVPacketSideDataType as SideData;
-use ffmpeg::{Rational, Stream, codec, frame, media};
-use slowshutter::{FrameRate, Layout, Span, Time};
+use ffmpeg::{Stream, codec, frame, media};
+use slowshutter::{FrameRate, Layout, Span, Time, Transfer};
 
 use super::clock::Clock;
 use super::conform::Conform;
+use super::interlace::{self, Scan};
 use super::orientation::Orientation;
+use super::rate::Rates;
 use super::reader::Reader;
-use super::{Damage, Event, Picture, Source, SourceFile};
-use crate::av::{self, Decoded, FrameExt, Hdr};
-use crate::clip::{Clip, clock, whole_rate};
-use crate::colour::{self, Colour};
+use super::{Carried, Damage, Event, Picture, Source, SourceFile};
+use crate::av::{self, Decoded, FrameExt, Hdr, Projection};
+use crate::clip::{Clip, clock};
+use crate::colour::{self, Colour, Meaning};
 use crate::error::Context;
 use crate::paths::is_pipe;
 use crate::picture::is_picture;
-use crate::{Job, Result};
+use crate::{Error, Job, Result};
 
 pub(super) struct Video {
     clip: Clip,
     reader: Reader,
     clock: Clock,
     conform: Conform,
+    /// Of its frames, whatever it was shot at.
     declared_rate: FrameRate,
+    /// For frames that only the container says are interlaced.
+    field_order: Option<bool>,
+    is_dolby_vision: bool,
     /// The latest frame, which ends when the next one starts.
-    showing: Option<(Decoded, Time)>,
+    showing: Option<(Arc<Decoded>, Time)>,
     /// The container's time, in seconds, after which no packet is wanted.
     stop: Option<f64>,
     damage: Option<Damage>,
 }
 
-/// The declared and the mean rate. Some recorders declare their clock, a thousand or a million, as one of them.
-fn rates(declared: Rational, mean: Rational) -> (FrameRate, FrameRate) {
-    let [declared, mean] = [declared, mean].map(|rate| FrameRate::new(rate.0, rate.1).ok());
-    let plausible = |rate: &FrameRate| rate.as_f64() < 1000.0;
-    let rate = declared.filter(plausible).or(mean).or(declared).unwrap_or(whole_rate(25));
-    (rate, mean.map_or(rate, |mean| mean.min(rate)))
+/// Frames that are looked at in a pipe, which are all held meanwhile.
+const MOST_SURVEYED_IN_PIPE: usize = 12;
+
+/// Whether the video is really interlaced.
+fn scan(reader: &mut Reader, path: &Path, threads: usize) -> Result<Scan> {
+    if reader.frames[0].field_order().or(reader.demuxer.field_order(reader.stream)).is_none() {
+        return Ok(Scan::Progressive);
+    } else if !is_pipe(path) && path.is_file() {
+        return interlace::survey(Reader::open(path, threads)?.into_frames(), interlace::MOST_SURVEYED).reading(path);
+    }
+    while reader.frames.len() < MOST_SURVEYED_IN_PIPE && !reader.has_ended {
+        reader.read(true);
+    }
+    interlace::survey(reader.frames.iter().flat_map(FrameExt::share), MOST_SURVEYED_IN_PIPE).reading(path)
+}
+
+/// The rates of an interlaced video's frames. Where each field is a packet, the timestamps are those of fields.
+fn rates_of_frames(reader: &mut Reader) -> Rates {
+    while reader.frames.len() < 4 && !reader.has_ended {
+        reader.read(true);
+    }
+    let (stamps, rates) = (reader.frames.iter().flat_map(|frame| frame.timestamp()).collect::<Vec<_>>(), reader.rates);
+    let step = stamps.windows(2).map(|pair| pair[1] - pair[0]).min();
+    let periods = step.map(|step| Time::from_ticks(step, clock(reader.stream().time_base())).ticks(rates.usual));
+    let halved = scaled(rates.usual, 1, 2);
+    if periods == Some(2) { Rates { usual: halved, mean: rates.mean.min(halved), ..rates } } else { rates }
+}
+
+fn scaled(rate: FrameRate, above: i32, below: i32) -> FrameRate {
+    let (frames, seconds) = rate.fraction();
+    FrameRate::new(frames.saturating_mul(above), seconds.saturating_mul(below)).unwrap_or(rate)
+}
+
+fn colour_of(stream: &Stream, first: &frame::Video, path: &Path, conform: &mut Conform) -> Colour {
+    let mut colour = Colour {
+        matrix: first.color_space(),
+        chroma_site: first.chroma_location(),
+        hdr: Hdr::of(stream, first),
+        ..Colour::tagged(first.color_primaries(), first.color_transfer_characteristic())
+    };
+    let is_of_pictures = matches!(stream.parameters().id(), codec::Id::GIF | codec::Id::APNG) || is_picture(path);
+    if is_of_pictures && colour.transfer == TransferCharacteristic::Unspecified {
+        colour.transfer = TransferCharacteristic::IEC61966_2_1;
+    }
+    if let Layout::Yuv(yuv) = conform.format.layout {
+        // A missing tag stays missing, unless players would guess otherwise once the picture is upright.
+        if matches!(colour.matrix, Space::Reserved | Space::RGB) {
+            colour.matrix = Space::Unspecified;
+        }
+        if colour::matrix(colour.matrix, conform.size()) != yuv.matrix {
+            colour.matrix = colour::matrix_names(yuv.matrix).0;
+        }
+    }
+    conform.format.transfer = colour.curve(conform.format.depth);
+    let icc = av::stream_side_data(stream, SideData::ICC_PROFILE)
+        .or_else(|| first.side_data(frame::side_data::Type::IccProfile).map(|side| side.data().to_vec()));
+    match icc.as_deref().map(Meaning::of) {
+        _ if matches!(conform.format.transfer, Transfer::Pq | Transfer::Hlg) => {}
+        Some(Meaning::Simple(gamut, curve)) => {
+            conform.format.transfer = curve;
+            colour.set_profile(gamut, curve, icc);
+        }
+        _ => colour.icc = icc,
+    }
+    colour
 }
 
 impl Video {
     pub fn open(path: &Path, job: &Job) -> Result<Self> {
-        let reader = Reader::open(path, job.thread_count())?;
+        let mut reader = Reader::open(path, job.thread_count())?;
+        let dolby_vision = av::dolby_vision_has_base(&reader.stream(), &reader.frames[0]);
+        if dolby_vision == Some(false) {
+            let why = "it is Dolby Vision profile 5, or like it: only Dolby's own processing can show its colours";
+            return Err(Error::reading(path, why).hint("export it as HDR10 or HLG first"));
+        }
+        let scan = scan(&mut reader, path, job.thread_count())?;
+        let is_flagged = reader.frames[0].field_order().is_some();
+        let rates = if is_flagged { rates_of_frames(&mut reader) } else { reader.rates };
+        let field_order =
+            reader.demuxer.field_order(reader.stream).filter(|_| !is_flagged && scan != Scan::Progressive);
         let (first, stream) = (&reader.frames[0], reader.stream());
+        let (frame_rate, ticks) = (job.input_fps.unwrap_or(rates.usual), clock(stream.time_base()));
+        let of_pictures = |rate: FrameRate| scaled(rate, if scan == Scan::Progressive { 1 } else { 2 }, 1);
 
         let in_frame = |kind| first.side_data(kind).map(|side| side.data().to_vec());
         let matrix = av::stream_side_data(&stream, SideData::DISPLAYMATRIX)
             .or_else(|| in_frame(frame::side_data::Type::DisplayMatrix));
         let orientation = Orientation::from_matrix(&matrix.unwrap_or_default());
-        let mut conform = Conform::new(first, orientation, job.thread_count()).reading(path)?;
-        let mut colour = Colour {
-            primaries: first.color_primaries(),
-            transfer: first.color_transfer_characteristic(),
-            matrix: first.color_space(),
-            chroma_site: first.chroma_location(),
-            icc: av::stream_side_data(&stream, SideData::ICC_PROFILE)
-                .or_else(|| in_frame(frame::side_data::Type::IccProfile)),
-            hdr: Hdr::of(&stream, first),
-        }
-        .without_reserved();
-        let is_of_pictures = matches!(stream.parameters().id(), codec::Id::GIF | codec::Id::APNG) || is_picture(path);
-        if is_of_pictures && colour.transfer == TransferCharacteristic::Unspecified {
-            colour.transfer = TransferCharacteristic::IEC61966_2_1;
-        }
-        if let Layout::Yuv(yuv) = conform.format.layout {
-            // A missing tag stays missing, unless players would guess otherwise once the picture is upright.
-            if matches!(colour.matrix, Space::Reserved | Space::RGB) {
-                colour.matrix = Space::Unspecified;
-            }
-            if colour::matrix(colour.matrix, conform.size()) != yuv.matrix {
-                colour.matrix = colour::matrix_names(yuv.matrix).0;
-            }
-        }
-        conform.format.transfer = job.transfer.unwrap_or_else(|| colour.curve(conform.format.depth));
-
-        let (declared_rate, mean_rate) = rates(reader.demuxer.frame_rate(reader.stream), stream.avg_frame_rate());
-        let (rate, ticks) = (job.input_fps.unwrap_or(declared_rate), clock(stream.time_base()));
+        let mut conform =
+            Conform::new(first, orientation, scan, frame_rate.period(), job.thread_count()).reading(path)?;
+        let colour = colour_of(&stream, first, path, &mut conform);
         let duration = match (stream.duration(), reader.demuxer.duration()) {
+            _ if reader.demuxer.is_endless() => None,
             (count @ 1.., _) => Some(Time::from_ticks(count, ticks)),
             (_, microseconds) => (microseconds > 0).then(|| Time::from_millis(microseconds / 1000)),
         };
         let aspect = reader.demuxer.aspect(reader.stream, first);
-        let clip = Clip {
+        let mut clip = Clip {
             path: path.to_owned(),
             files: if is_pipe(path) { Vec::new() } else { vec![path.to_owned()] },
             size: conform.size(),
             format: conform.format,
             colour,
             aspect: if orientation.transposed && aspect.0 > 0 { aspect.invert() } else { aspect },
-            rate,
-            mean_rate: job.input_fps.unwrap_or(mean_rate),
-            clock: job.input_fps.unwrap_or(ticks),
+            overrides_curve: false,
+            projection: Projection::of(&stream, first),
+            watch: reader.demuxer.watch(),
+            rate: of_pictures(frame_rate),
+            frame_rate,
+            mean_rate: of_pictures(job.input_fps.unwrap_or(rates.mean)),
+            is_on_grid: rates.is_on_grid || job.input_fps.is_some(),
+            clock: job.input_fps.map_or(ticks, of_pictures),
             duration: duration
-                .map(|time| job.input_fps.map_or(time, |fps| Time::from_ticks(time.ticks(mean_rate), fps))),
+                .map(|time| job.input_fps.map_or(time, |fps| Time::from_ticks(time.ticks(rates.mean), fps))),
             numbers: None,
             exif: Default::default(),
         };
-        let clock = Clock::new(ticks, rate, job.input_fps.is_some(), first.timestamp().unwrap_or(0));
-        Ok(Self { clip, reader, clock, conform, declared_rate, showing: None, stop: None, damage: None })
+        clip.override_curve(job.transfer);
+        conform.format.transfer = clip.format.transfer;
+        let clock = Clock::new(ticks, frame_rate, job.input_fps.is_some(), first.timestamp().unwrap_or(0));
+        Ok(Self {
+            clip,
+            reader,
+            clock,
+            conform,
+            declared_rate: rates.usual,
+            field_order,
+            is_dolby_vision: dolby_vision.is_some(),
+            showing: None,
+            stop: None,
+            damage: None,
+        })
     }
 
     /// Notes the reader's trouble as damage at the latest frame.
@@ -126,13 +197,19 @@ impl Source for Video {
 
     fn file(&self) -> Option<SourceFile<'_>> {
         let origin = Time::from_ticks(self.clock.origin, clock(self.reader.stream().time_base()));
-        Some(SourceFile { demuxer: &self.reader.demuxer, video: self.reader.stream, origin, rate: self.declared_rate })
+        Some(SourceFile {
+            demuxer: &self.reader.demuxer,
+            video: self.reader.stream,
+            origin,
+            rate: self.declared_rate,
+            is_dolby_vision: self.is_dolby_vision,
+        })
     }
 
     fn skip_to(&mut self, time: Time) -> Result<()> {
         // Where timestamps may jump, or frames are counted, the only way to a time is from the start.
         let has_stamps = self.reader.frames.front().is_some_and(|first| first.timestamp().is_some());
-        if self.reader.demuxer.has_loose_clock() || self.clip.rate != self.declared_rate || !has_stamps {
+        if self.reader.demuxer.has_loose_clock() || self.clip.frame_rate != self.declared_rate || !has_stamps {
             return Ok(());
         }
         // A seek may land late, on a key frame that is shown after frames that follow it. Then go further back.
@@ -154,10 +231,12 @@ impl Source for Video {
 
     fn next(&mut self) -> Result<Option<Event>> {
         let picture =
-            |frame, start, end| Some(Event::Picture(Picture { pixels: Arc::new(frame), span: Span { start, end } }));
+            |pixels: Arc<Decoded>, start, end| Some(Event::Picture(Picture { pixels, span: Span { start, end } }));
         loop {
-            if let Some(packet) = self.reader.packets.pop_front() {
-                return Ok(Some(Event::Packet(packet)));
+            if let Some(why) = self.reader.failure.take() {
+                return Err(Error::reading(&self.clip.path, why));
+            } else if let Some(packet) = self.reader.packets.pop_front() {
+                return Ok(Some(Event::Carried(Carried::Packet(packet))));
             } else if let Some(stop) = self.stop {
                 if self.reader.has_ended || self.is_past(stop) {
                     return Ok(None);
@@ -167,9 +246,14 @@ impl Source for Video {
                 if let Some((frame, start)) = self.showing.replace((next, end)) {
                     return Ok(picture(frame, start, end));
                 }
-            } else if let Some(frame) = self.reader.frames.pop_front() {
+            } else if let Some(mut frame) = self.reader.frames.pop_front() {
                 let time = self.clock.next(frame.timestamp(), frame.ticks());
+                let captions = frame.side_data(frame::side_data::Type::A53CC).map(|side| side.data().to_vec());
+                frame.set_field_order(frame.field_order().or(self.field_order));
                 self.conform.push(frame, time).reading(&self.clip.path)?;
+                if let Some(captions) = captions {
+                    return Ok(Some(Event::Carried(Carried::Captions(time, captions))));
+                }
             } else if !self.reader.has_ended {
                 self.note_damage();
                 self.reader.read(true);
@@ -184,7 +268,7 @@ impl Source for Video {
     }
 
     fn stop_at(&mut self, time: Time) {
-        let stretch = self.clip.rate.as_f64() / self.declared_rate.as_f64();
+        let stretch = self.clip.frame_rate.as_f64() / self.declared_rate.as_f64();
         self.stop = self.file().map(|file| file.origin.as_secs_f64() + time.as_secs_f64() * stretch);
     }
 

@@ -1,20 +1,18 @@
 use std::path::Path;
 
-use slowshutter::{Alpha, AsFrame, Chroma, Depth, Format, Frame, FrameBuf, Layout, Transfer, Yuv, convert};
+use slowshutter::{Alpha, AsFrame, Chroma, Format, Frame, FrameBuf, Layout, Yuv, convert, convert_colours};
 
 use crate::av::{self, Chain, Decoded, Fault};
-use crate::clip::Clip;
-use crate::colour::is_standard_range;
+use crate::colour::Conversion;
 use crate::error::Context;
 use crate::paths::name;
 use crate::{Observer, Result};
 
-/// Brings frames to the format that a sink takes. Code values are kept, except between float and integer.
+/// Brings frames to the format and colour that a sink takes.
 pub(crate) struct Adapter<'a> {
     path: &'a Path,
     observer: &'a dyn Observer,
-    /// The source's transfer as the conversion sees it.
-    from: Transfer,
+    conversion: Conversion,
     /// `None` where frames pass as they are.
     result: Option<FrameBuf>,
     /// Interpolates chroma on the way to RGB.
@@ -24,17 +22,26 @@ pub(crate) struct Adapter<'a> {
 }
 
 impl<'a> Adapter<'a> {
-    /// The transfer of `to` is worked out here.
-    pub fn new(path: &'a Path, clip: &Clip, to: Format, observer: &'a dyn Observer) -> Result<Self> {
-        let own = clip.format.transfer;
-        let (from, transfer) = match (clip.format.depth == Depth::Float, to.depth == Depth::Float) {
-            (true, false) => (own, Transfer::Srgb),
-            (false, true) => (if is_standard_range(own) { Transfer::Srgb } else { own }, Transfer::Linear),
-            _ => (own, own),
-        };
-        let to = Format { transfer, ..to };
-        let result = (to != clip.format).then(|| FrameBuf::zeroed(clip.size.0, clip.size.1, to)).transpose()?;
-        Ok(Self { path, observer, from, result, upsampler: None, has_said_clipped: false, has_said_flattened: false })
+    /// The curve of `to` is replaced by the conversion's.
+    pub fn new(
+        path: &'a Path,
+        size: (usize, usize),
+        conversion: Conversion,
+        to: Format,
+        observer: &'a dyn Observer,
+    ) -> Result<Self> {
+        let to = Format { transfer: conversion.to, ..to };
+        let changes = to != conversion.from || conversion.matrix.is_some();
+        let result = changes.then(|| FrameBuf::zeroed(size.0, size.1, to)).transpose()?;
+        Ok(Self {
+            path,
+            observer,
+            conversion,
+            result,
+            upsampler: None,
+            has_said_clipped: false,
+            has_said_flattened: false,
+        })
     }
 
     pub fn adapt<'f>(&'f mut self, frame: &Frame<'f>) -> Result<Frame<'f>> {
@@ -47,11 +54,19 @@ impl<'a> Adapter<'a> {
             }
             _ => None,
         };
-        let source = upsampled.as_ref().map_or(*frame, Decoded::as_frame).with_transfer(self.from)?;
-        let losses = convert(&source, &mut result.view_mut())?;
+        let source =
+            upsampled.as_ref().map_or(*frame, Decoded::as_frame).with_transfer(self.conversion.from.transfer)?;
+        let losses = match self.conversion.matrix {
+            Some(matrix) => convert_colours(&source, matrix, &mut result.view_mut())?,
+            None => convert(&source, &mut result.view_mut())?,
+        };
         let path = name(self.path, "Y4M");
-        if losses.clipped && from.depth == Depth::Float && !std::mem::replace(&mut self.has_said_clipped, true) {
-            self.observer.note(&format!("light above white is clipped in {path}; an .exr sequence keeps it"));
+        let lost = match self.conversion.matrix {
+            Some(_) => Some("light outside its gamut or above white"),
+            None => from.depth.is_float().then_some("light above white"),
+        };
+        if let Some(lost) = lost.filter(|_| losses.clipped && !std::mem::replace(&mut self.has_said_clipped, true)) {
+            self.observer.note(&format!("{lost} is clipped in {path}; an .exr sequence keeps it"));
         }
         if losses.flattened && !std::mem::replace(&mut self.has_said_flattened, true) {
             self.observer.note(&format!(

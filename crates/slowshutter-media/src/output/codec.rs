@@ -1,17 +1,18 @@
 //! Chooses the video encoder, its pixel format and its settings.
 
 use ffmpeg::codec::Id;
-use ffmpeg::color::Primaries;
 use ffmpeg::format::Pixel;
 use ffmpeg::{Codec, Dictionary, encoder};
 use slowshutter::{Alpha, Chroma, Depth, Format, Layout, Matrix, Range, Yuv};
 
 use super::adapter::with_alpha;
 use super::container::Container;
+use super::rate_control;
 use crate::av::{self, Pixels};
 use crate::clip::Clip;
+use crate::colour::Gamut;
 use crate::timing::Timing;
-use crate::{Encoding, Error, Observer, Result};
+use crate::{Encoding, Error, Job, Observer, Result};
 
 /// The words that `--codec` takes, each with its encoders, best first.
 const FAMILIES: [(&str, &[&str]); 8] = [
@@ -24,6 +25,9 @@ const FAMILIES: [(&str, &[&str]); 8] = [
     ("dnxhr", &["dnxhd"]),
     ("ffv1", &["ffv1"]),
 ];
+
+/// More threads than this are refused by some encoders.
+const MOST_ENCODER_THREADS: usize = 64;
 
 pub(super) struct Choice {
     pub codec: Codec,
@@ -67,7 +71,7 @@ fn find(word: &str) -> Result<Codec> {
 fn wanted(codec: Codec, container: &Container, clip: &Clip) -> Format {
     let (source, id) = (clip.format, codec.id());
     let is_for_delivery = matches!(id, Id::H264 | Id::HEVC | Id::AV1 | Id::VP8 | Id::VP9);
-    let matrix = if clip.colour.primaries == Primaries::BT2020 { Matrix::BT2020 } else { Matrix::BT709 };
+    let matrix = if clip.colour.gamut == Gamut::BT2020 { Matrix::BT2020 } else { Matrix::BT709 };
     let (mut yuv, mut depth) = match source.layout {
         _ if id == Id::GIF => return with_alpha(Format { alpha: source.alpha, ..Format::RGB8 }, true),
         Layout::Yuv(yuv) => (yuv, source.depth),
@@ -82,6 +86,12 @@ fn wanted(codec: Codec, container: &Container, clip: &Clip) -> Format {
             (yuv, Depth::Bits(if source.depth == Depth::Bits(8) { 8 } else { 10 }))
         }
     };
+    // Encoders list all that any card takes. This is what every card does.
+    if is_for_delivery && rate_control::hardware(codec.name()).is_some() {
+        let is_deep = depth != Depth::Bits(8) && !matches!(id, Id::H264 | Id::VP8);
+        (yuv.chroma, depth) = (Chroma::Quarter, Depth::Bits(if is_deep { 10 } else { 8 }));
+        return with_alpha(Format { layout: Layout::Yuv(yuv), depth, ..source }, false);
+    }
     // H.264 and HEVC halve chroma only over whole pairs of pixels.
     let (odd_width, odd_height) = (clip.size.0 % 2 == 1, clip.size.1 % 2 == 1);
     if matches!(id, Id::H264 | Id::HEVC) && (odd_width || odd_height && yuv.chroma == Chroma::Quarter) {
@@ -112,8 +122,9 @@ impl Choice {
         let mut choices: Vec<_> =
             listed.iter().copied().filter(|pixel| Pixels::of(*pixel).is_some_and(usable)).collect();
         let uploads = choices.is_empty() && !listed.is_empty();
-        if uploads {
-            choices = vec![Pixel::NV12, Pixel::P010LE];
+        let of_cards = if wanted.depth == Depth::Bits(8) { Pixel::NV12 } else { Pixel::P010LE };
+        if uploads || rate_control::hardware(codec.name()).is_some() && choices.contains(&of_cards) {
+            choices = vec![of_cards];
         }
         let pixel = match encoding.options.iter().rfind(|(key, _)| key == "pix_fmt") {
             Some((_, name)) => name
@@ -156,42 +167,41 @@ impl Choice {
     }
 
     /// Settings that make it visually lossless, then the user's own.
-    pub fn options(&self, encoding: &Encoding, clip: &Clip, timing: Timing) -> Dictionary {
-        let x265 = format!("log-level=error{}", clip.colour.hdr.x265_params());
-        // Half a bit for each pixel is generous for any codec that compresses between frames.
-        let bit_rate =
-            (0.5 * timing.rate.as_f64() * (clip.size.0 * clip.size.1) as f64).clamp(1e6, 8e8).round().to_string();
-        let mut options = av::options(match self.codec.name() {
-            "libx264" | "libx264rgb" => vec![("crf", "16"), ("preset", "fast")],
-            "libx265" => vec![("crf", "18"), ("preset", "fast"), ("x265-params", &*x265)],
-            "libsvtav1" => vec![("crf", "20"), ("preset", "8")],
-            "libaom-av1" => vec![("crf", "20"), ("b", "0"), ("cpu-used", "6"), ("row-mt", "1")],
-            "libvpx-vp9" => vec![("crf", "18"), ("b", "0"), ("cpu-used", "4"), ("row-mt", "1")],
+    pub fn options(&self, job: &Job, container: &Container, clip: &Clip, timing: &Timing) -> Dictionary {
+        let (name, encoding) = (self.codec.name(), &job.encoding);
+        let pool = job.threads.map_or(String::new(), |threads| format!(":pools={threads}"));
+        let x265 = format!("log-level=error{pool}{}", clip.colour.hdr.x265_params());
+        let mut options = av::options(match name {
+            "libx264" | "libx264rgb" => vec![("preset", "fast")],
+            "libx265" => vec![("preset", "fast"), ("x265-params", &*x265)],
+            "libsvtav1" => vec![("preset", "8")],
+            "libaom-av1" => vec![("cpu-used", "6"), ("row-mt", "1")],
+            "libvpx-vp9" => vec![("cpu-used", "4"), ("row-mt", "1")],
             "prores_ks" => vec![("vendor", "apl0")],
             "dnxhd" if chroma(self.format) == Chroma::Full => vec![("profile", "dnxhr_444")],
             "dnxhd" => vec![("profile", if self.format.depth.bits() > 8 { "dnxhr_hqx" } else { "dnxhr_hq" })],
             "ffv1" => vec![("g", "1")],
-            _ if encoding.crf.is_some()
-                || encoding.options.iter().any(|(key, _)| matches!(&**key, "crf" | "cq" | "qp" | "global_quality")) =>
-            {
-                vec![]
-            }
-            _ => vec![("b", &*bit_rate)],
+            _ => vec![],
         });
-        // MP4 works out a track's length from decoding times, which reordering skews where frames are uneven.
-        if timing.fps.is_none() && clip.is_uneven() {
+        if let Some(packing) = clip.projection.frame_packing().filter(|_| name == "libx264") {
+            options.set("x264opts", format!("frame-packing={packing}"));
+        }
+        // At 0, each encoder picks what suits it. To x265 the number is of whole frames at once, and its pool is set.
+        let threads = job.threads.filter(|_| name != "libx265").map_or(0, usize::from);
+        options.set("threads", threads.min(MOST_ENCODER_THREADS).to_string());
+        let quality = match encoding.crf {
+            Some(crf) => rate_control::quality(name, crf),
+            None if encoding.options.iter().any(|(key, _)| rate_control::sets_rate(key)) => Vec::new(),
+            None => rate_control::default_quality(name, timing.rate.as_f64() * (clip.size.0 * clip.size.1) as f64),
+        };
+        quality.into_iter().for_each(|(key, value)| options.set(key, value));
+        // AVI has only decoding times, so reordered frames are shown late. MP4 works out a track's length from them,
+        // which reordering skews where frames are uneven.
+        if container.needs_even_times || timing.fps.is_none() && clip.is_uneven() {
             options.set("bf", "0");
         }
-        encoding.crf.inspect(|crf| options.set("crf", crf.to_string()));
         for (key, value) in encoding.options.iter().filter(|(key, _)| key != "pix_fmt") {
-            match &**key {
-                "x265-params" => options.set(key, format!("{x265}:{value}")),
-                "b" | "qp" if encoding.crf.is_none() => {
-                    options.unset("crf");
-                    options.set(key, value);
-                }
-                _ => options.set(key, value),
-            }
+            options.set(key, if key == "x265-params" { format!("{x265}:{value}") } else { value.clone() });
         }
         options
     }

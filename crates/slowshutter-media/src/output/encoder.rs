@@ -1,20 +1,22 @@
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::Arc;
 
 use ffmpeg::codec::{Context, Flags, Id};
-use ffmpeg::color::{Range as RangeTag, Space, TransferCharacteristic};
+use ffmpeg::color::{Range as RangeTag, Space};
 use ffmpeg::format::Pixel;
 use ffmpeg::{Packet, Rational, chroma, encoder, ffi, frame};
 use moxcms::Transform8BitExecutor;
 use rayon::prelude::*;
-use slowshutter::{Depth, Format, Frame, FrameRate, Layout, Range};
+use slowshutter::{Format, Frame, Layout};
 
 use super::adapter::with_alpha;
+use super::captions;
 use super::codec::Choice;
+use super::container::Container;
 use crate::av::{self, Chain, Fault, Uploader};
 use crate::clip::{Clip, time_base};
-use crate::colour::{self, Colour};
-use crate::hdr_profile::tone_map;
+use crate::colour::{self, Colour, tone_map};
 use crate::timing::Timing;
 use crate::{Error, Job, Result};
 
@@ -23,7 +25,7 @@ pub(super) struct VideoEncoder {
     pub encoder: encoder::video::Encoder,
     /// The format in which it takes frames.
     pub takes: Format,
-    pub colour: Colour,
+    colour: Colour,
     range: RangeTag,
     /// For HDR in a GIF.
     pub tone_map: Option<Arc<Transform8BitExecutor>>,
@@ -32,17 +34,21 @@ pub(super) struct VideoEncoder {
     chain: Option<Chain>,
     uploader: Option<Uploader>,
     threads: usize,
-    /// Encoders reorder frames, and forget how long each lasts.
-    durations: BTreeMap<i64, i64>,
-    sent: u64,
+    /// The encoder's clock counts frames, since it writes that clock into the stream as the rate. These are the frames
+    /// by that count, from the latest packet's decoding time on.
+    sent: BTreeMap<i64, Sent>,
+    count: i64,
+}
+
+struct Sent {
+    /// When it is shown, on the file's clock.
+    ticks: Range<i64>,
+    captions: Vec<u8>,
 }
 
 /// The tags of what is encoded.
 fn tags(clip: &Clip, format: Format) -> (Colour, RangeTag) {
     let mut colour = clip.colour.clone();
-    if clip.format.depth == Depth::Float && format.depth != Depth::Float {
-        colour.transfer = TransferCharacteristic::IEC61966_2_1;
-    }
     let Layout::Yuv(yuv) = format.layout else {
         colour.matrix = if format.layout == Layout::Grey { Space::Unspecified } else { Space::RGB };
         return (colour, RangeTag::JPEG);
@@ -50,16 +56,16 @@ fn tags(clip: &Clip, format: Format) -> (Colour, RangeTag) {
     if !matches!(clip.format.layout, Layout::Yuv(own) if own.matrix == yuv.matrix) {
         (colour.matrix, colour.chroma_site) = (colour::matrix_names(yuv.matrix).0, chroma::Location::Center);
     }
-    (colour, if yuv.range == Range::Full { RangeTag::JPEG } else { RangeTag::MPEG })
+    (colour, if yuv.range == slowshutter::Range::Full { RangeTag::JPEG } else { RangeTag::MPEG })
 }
 
 impl VideoEncoder {
     pub fn open(
         job: &Job,
         choice: &Choice,
+        container: &Container,
         clip: &Clip,
-        timing: Timing,
-        clock: FrameRate,
+        timing: &Timing,
         global_header: bool,
     ) -> Result<Self> {
         let (name, is_gif) = (choice.codec.name(), choice.codec.id() == Id::GIF);
@@ -76,9 +82,7 @@ impl VideoEncoder {
             let is_ready = av::pixel_format(takes) == Some(choice.pixel) && takes.layout == choice.format.layout;
             (!is_ready).then(|| av::scale_filter(clip.size, takes.layout, choice.format.layout, choice.pixel))
         };
-        let tone_map = (is_gif && clip.format.depth != Depth::Float)
-            .then(|| tone_map(clip.format.transfer, clip.colour.primaries, takes.alpha))
-            .flatten();
+        let tone_map = tone_map(clip.format.transfer, clip.colour.gamut, takes.alpha).filter(|_| is_gif);
         let (colour, range) = tags(clip, choice.format);
         let cannot = |why: Fault| Error::writing(&job.output, format!("{name} cannot encode this: {why}"));
 
@@ -87,7 +91,9 @@ impl VideoEncoder {
         encoder.set_height(clip.size.1 as u32);
         encoder.set_format(if is_gif { Pixel::PAL8 } else { choice.pixel });
         encoder.set_aspect_ratio(clip.aspect);
-        encoder.set_time_base(time_base(clock));
+        // MPEG-4 has sixteen bits for its clock.
+        let most = if choice.codec.id() == Id::MPEG4 { u16::MAX.into() } else { i32::MAX };
+        encoder.set_time_base(time_base(timing.rate).reduce_with_limit(most).unwrap_or_else(|near| near));
         encoder.set_frame_rate(Some(Rational::from(timing.rate.fraction())));
         encoder.set_colorspace(colour.matrix);
         encoder.set_color_range(range);
@@ -100,13 +106,12 @@ impl VideoEncoder {
             .transpose()
             .map_err(cannot)?;
 
-        let mut options = choice.options(&job.encoding, clip, timing);
+        let mut options = choice.options(job, container, clip, timing);
+        let [primaries, transfer] = av::codes(colour.primaries, colour.transfer);
         let standard = [
-            ("color_primaries", ffi::AVColorPrimaries::from(colour.primaries).0 as usize),
-            ("color_trc", ffi::AVColorTransferCharacteristic::from(colour.transfer).0 as usize),
+            ("color_primaries", primaries.into()),
+            ("color_trc", transfer.into()),
             ("chroma_sample_location", ffi::AVChromaLocation::from(colour.chroma_site).0 as usize),
-            // At 0, each encoder picks what suits it.
-            ("threads", job.threads.map_or(0, usize::from)),
         ];
         for (key, value) in standard {
             if options.get(key).is_none() {
@@ -114,8 +119,9 @@ impl VideoEncoder {
             }
         }
         let has_own_options = job.encoding.crf.is_some() || !job.encoding.options.is_empty();
+        av::clear_log();
         let encoder = encoder.open_as_with(choice.codec, options.as_mut()).map_err(|why| {
-            let error = cannot(why.into());
+            let error = cannot(Fault::of_encoder(why));
             if has_own_options {
                 error.hint("check --crf and --encoder-option")
             } else {
@@ -140,13 +146,13 @@ impl VideoEncoder {
             chain: None,
             uploader,
             threads: job.thread_count(),
-            durations: BTreeMap::new(),
-            sent: 0,
+            sent: BTreeMap::new(),
+            count: 0,
         })
     }
 
-    /// Takes a frame that is shown for these ticks.
-    pub fn send(&mut self, source: &Frame, ticks: std::ops::Range<i64>) -> av::Result<()> {
+    /// Takes a frame that is shown for these ticks, with its closed captions.
+    pub fn send(&mut self, source: &Frame, ticks: Range<i64>, captions: Vec<u8>) -> av::Result<()> {
         let mut frame = av::to_av(source)?;
         if let Some(tone_map) = &self.tone_map {
             let stride = frame.stride(0);
@@ -157,9 +163,9 @@ impl VideoEncoder {
             rows.try_for_each(|(shown, coded)| tone_map.transform(coded, &mut shown[..coded.len()]))
                 .map_err(Fault::new)?;
         }
-        frame.set_pts(Some(ticks.start));
-        self.sent += 1;
-        self.durations.insert(ticks.start, ticks.end - ticks.start);
+        frame.set_pts(Some(self.count));
+        self.sent.insert(self.count, Sent { ticks, captions });
+        self.count += 1;
         if let (Some(filters), None) = (&self.filters, &self.chain) {
             self.chain = Some(Chain::video(&frame, filters, self.threads)?);
         }
@@ -191,12 +197,28 @@ impl VideoEncoder {
                 self.encoder.send_eof()?;
             }
         }
-        if self.sent <= 2 {
+        if self.count <= 2 {
             // So few frames are not reordered, and x265 gives them decoding times that it never set.
             packet.set_dts(packet.pts());
         }
-        packet.set_duration(packet.pts().and_then(|pts| self.durations.remove(&pts)).unwrap_or(packet.duration()));
+        self.put_on_files_clock(&mut packet);
         Ok(Some(packet))
+    }
+
+    fn put_on_files_clock(&mut self, packet: &mut Packet) {
+        let Some(Sent { ticks, captions }) = packet.pts().and_then(|number| self.sent.get(&number)) else { return };
+        if !captions.is_empty() {
+            captions::insert(packet, self.encoder.id(), captions);
+        }
+        let decoded = packet.dts().or(packet.pts()).unwrap_or(0);
+        // Reordering starts decoding before the first frame is shown.
+        let nearest = self.sent.range(decoded..).next();
+        packet.set_dts(
+            nearest.map(|(number, own)| own.ticks.start - (number - decoded) * (own.ticks.end - own.ticks.start)),
+        );
+        packet.set_pts(Some(ticks.start));
+        packet.set_duration(ticks.end - ticks.start);
+        self.sent.retain(|number, _| *number >= decoded);
     }
 
     fn encode(&mut self, mut frame: frame::Video) -> av::Result<()> {
@@ -207,6 +229,7 @@ impl VideoEncoder {
         if let Some(uploader) = &mut self.uploader {
             frame = uploader.upload(&frame)?;
         }
-        Ok(self.encoder.send_frame(&frame)?)
+        av::clear_log();
+        self.encoder.send_frame(&frame).map_err(Fault::of_encoder)
     }
 }

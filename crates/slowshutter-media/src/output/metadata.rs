@@ -44,6 +44,10 @@ fn current(tags: DictionaryRef) -> Dictionary {
     for (key, _) in tags.iter().filter(|(key, _)| STALE.iter().any(|stale| key.to_lowercase().starts_with(stale))) {
         current.unset(key);
     }
+    // A file that has the time in two places gives both.
+    if let Some((first, _)) = tags.get("creation_time").and_then(|time| time.split_once(';')) {
+        current.set("creation_time", first);
+    }
     current
 }
 
@@ -52,7 +56,7 @@ pub(super) fn of_stream(stream: &Stream) -> Dictionary {
 }
 
 /// Copies the file's own tags and chapters, and the timecode of its first output frame.
-pub(super) fn carry(source: SourceFile, muxer: &mut Muxer, timeline: Timeline, timing: Timing) -> av::Result<()> {
+pub(super) fn carry(source: SourceFile, muxer: &mut Muxer, timeline: &Timeline, timing: &Timing) -> av::Result<()> {
     let mut tags = current(source.demuxer.metadata());
     let timecode = |tags: DictionaryRef| tags.get("timecode").map(str::to_owned);
     let start = timecode(source.demuxer.metadata())

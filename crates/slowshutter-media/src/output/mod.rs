@@ -1,20 +1,24 @@
 //! Sinks: each writes frames, and what goes with them, in one kind of file.
 
 mod adapter;
-mod aperture;
+mod captions;
 mod codec;
 mod container;
 mod encoder;
 mod metadata;
+mod movie;
+mod rate_control;
+mod sample_boxes;
 mod sequence;
 mod sound;
 mod staging;
+mod staging_folder;
+mod stretch;
 mod timeline;
 mod tracks;
 mod video;
 mod y4m;
 
-use ffmpeg::Packet;
 use slowshutter::{Frame, Span};
 
 pub(crate) use self::adapter::Adapter;
@@ -22,7 +26,7 @@ use self::container::Container;
 pub(crate) use self::sequence::Names;
 pub(crate) use self::staging::Staging;
 use crate::clip::Clip;
-use crate::input::Source;
+use crate::input::{Carried, Source};
 use crate::paths::{extension, is_pipe, name};
 use crate::pattern::Pattern;
 use crate::timing::Timing;
@@ -32,7 +36,10 @@ pub(crate) trait Sink: Send {
     /// `shown` is in played time from the start of the whole clip.
     fn picture(&mut self, frame: &Frame, shown: Span) -> Result<()>;
 
-    fn packet(&mut self, _packet: Packet) -> Result<()> {
+    fn carry(&mut self, carried: Carried, observer: &dyn Observer) -> Result<()> {
+        if let Carried::Captions(_, groups) = carried {
+            captions::note_left_out(&groups, observer);
+        }
         Ok(())
     }
 

@@ -4,16 +4,15 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use slowshutter::{AsFrame, Depth, Frame, Span, Speed};
+use slowshutter::{AsFrame, Frame, Span, Speed};
 
 use super::adapter::Adapter;
 use super::{Sink, Staging};
 use crate::clip::Clip;
-use crate::colour::profile_for_pictures;
+use crate::colour::{Holds, PictureTags, deliver};
 use crate::error::Context;
 use crate::pattern::Pattern;
-use crate::picture::exif::Exif;
-use crate::picture::{Kind, Spares};
+use crate::picture::{Kind, Metadata, Spares};
 use crate::timing::Timing;
 use crate::workers::Workers;
 use crate::{Error, ErrorKind, Job, Observer, Result};
@@ -83,8 +82,7 @@ impl<'a> Names<'a> {
 pub(super) struct Sequence<'a> {
     kind: Kind,
     names: Names<'a>,
-    icc: Option<Arc<[u8]>>,
-    exif: Exif,
+    metadata: Arc<Metadata>,
     adapter: Adapter<'a>,
     saving: Workers<Result<()>>,
     spares: Spares,
@@ -109,19 +107,21 @@ impl<'a> Sequence<'a> {
     ) -> Result<Self> {
         let (path, format) = (&*job.output, kind.format_for(clip.format));
         let names = Names::new(job, pattern, staging, clip, timing)?;
-        if clip.aspect.0 > 0 && clip.aspect.0 != clip.aspect.1 {
+        let (clip, conversion) = deliver(clip, if kind == Kind::Exr { Holds::Chromaticities } else { Holds::Profile });
+        let shape = clip.aspect.reduce_with_limit(u16::MAX.into()).unwrap_or_else(|near| near);
+        let aspect = (shape.0 > 0 && shape.0 != shape.1).then_some([shape.0 as u16, shape.1 as u16]);
+        if let Some([width, height]) = aspect.filter(|_| kind != Kind::Exr) {
             observer.note(&format!(
-                "the source's pixels are not square ({}:{}), so the pictures need stretching by that",
-                clip.aspect.0, clip.aspect.1
+                "the pixels are not square ({width}:{height}); the pictures say so, but many viewers ignore it"
             ));
         }
-        let icc = (format.depth != Depth::Float).then(|| profile_for_pictures(clip, observer)).flatten();
+        let tags =
+            if kind == Kind::Exr { PictureTags::default() } else { PictureTags::new(&clip, format.layout, observer) };
         Ok(Self {
             kind,
             names,
-            icc: icc.map(Arc::from),
-            exif: clip.exif.clone(),
-            adapter: Adapter::new(path, clip, format, observer)?,
+            metadata: Arc::new(Metadata { tags, gamut: clip.colour.gamut, aspect, exif: clip.exif }),
+            adapter: Adapter::new(path, clip.size, conversion, format, observer)?,
             saving: Workers::for_frames(job.thread_count(), format.frame_bytes(clip.size.0, clip.size.1)),
             spares: Spares::default(),
         })
@@ -135,9 +135,9 @@ impl Sink for Sequence<'_> {
             if self.saving.is_full() {
                 self.saving.finish_one().transpose()?;
             }
-            let (kind, frame, icc, path) = (self.kind, frame.clone(), self.icc.clone(), self.names.path.to_owned());
-            let exif = self.exif.clone();
-            self.saving.start(move || kind.save(&file, &frame.as_frame(), icc.as_deref(), &exif).writing(&path));
+            let (kind, frame, metadata) = (self.kind, frame.clone(), self.metadata.clone());
+            let path = self.names.path.to_owned();
+            self.saving.start(move || kind.save(&file, &frame.as_frame(), &metadata).writing(&path));
         }
         Ok(())
     }

@@ -2,10 +2,11 @@ use std::collections::HashSet;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use tempfile::{TempDir, TempPath};
+use tempfile::TempPath;
 
 use super::Target;
 use super::sequence::Numbering;
+use super::staging_folder::StagingFolder;
 use crate::clip::Clip;
 use crate::error::Context;
 use crate::input::Damage;
@@ -23,7 +24,7 @@ pub(crate) struct Staging {
     pattern: Option<Pattern>,
     overwrite: bool,
     /// `None` for a pipe, which is written as it goes.
-    folder: Option<TempDir>,
+    folder: Option<StagingFolder>,
 }
 
 fn exists(output: &Path) -> Error {
@@ -69,7 +70,7 @@ impl Staging {
         } else if let Some(file) = in_the_way.first().filter(|_| !job.overwrite) {
             return Err(exists(file));
         }
-        let folder = tempfile::Builder::new().prefix(".slowshutter-").tempdir_in(folder_of(&staging.destination));
+        let folder = StagingFolder::new(folder_of(&staging.destination));
         staging.folder = Some(folder.map_err(|why| why.kind()).writing(output)?);
         Ok(staging)
     }
@@ -84,6 +85,10 @@ impl Staging {
     pub fn conclude(self, clip: &Clip, damage: Option<Damage>, observer: &dyn Observer) -> Result<()> {
         if observer.is_cancelled() {
             return Err(Error::cancelled());
+        } else if clip.watch.as_ref().is_some_and(|watch| watch.has_shrunk()) {
+            return Err(
+                Error::reading(&clip.path, "it became shorter while it was read").hint("let it be written whole first")
+            );
         }
         let Some(damage) = damage else { return self.commit(observer) };
         let damaged = Error::new(ErrorKind::Damaged, format!("{} is {damage}", name(&clip.path, "standard input")));
@@ -122,7 +127,7 @@ impl Staging {
 
     fn staged(&self) -> Result<Vec<PathBuf>> {
         let Some(folder) = &self.folder else { return Ok(Vec::new()) };
-        folder.path().read_dir().and_then(|files| files.map(|file| Ok(file?.path())).collect()).writing(&self.output)
+        folder.files().writing(&self.output)
     }
 
     /// Where a staged file goes, with `mark` before its extension.

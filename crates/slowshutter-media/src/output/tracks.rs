@@ -9,7 +9,7 @@ use ffmpeg::{Packet, Rational, Stream, encoder, media};
 
 use super::container::Container;
 use super::metadata;
-use super::sound::SoundConverter;
+use super::sound::{BITS_PER_CHANNEL, SoundConverter};
 use super::timeline::Timeline;
 use crate::Observer;
 use crate::av::{self, Fault, Muxer, SubtitleConverter};
@@ -67,19 +67,32 @@ pub(super) fn name_all_as_left_out(source: SourceFile, observer: &dyn Observer) 
 }
 
 impl Tracks {
+    pub fn new(timeline: Timeline) -> Self {
+        Self { tracks: BTreeMap::new(), timeline }
+    }
+
+    /// Each sound stream of the source, with its stream in the output.
+    pub fn sound(&self) -> impl Iterator<Item = (usize, usize)> {
+        let sound = self.tracks.iter().filter(|(_, track)| !matches!(track.route, Route::Subtitles(_)));
+        sound.map(|(from, track)| (*from, track.index))
+    }
+
     /// Adds a stream to `muxer` for each that can be carried. Editing codecs go with `pcm` sound.
-    pub fn new(
-        source: Option<SourceFile>,
+    pub fn add(
+        &mut self,
+        source: SourceFile,
         muxer: &mut Muxer,
         container: &Container,
         pcm: bool,
-        timeline: Timeline,
         observer: &dyn Observer,
-    ) -> av::Result<Self> {
-        let (mut tracks, mut left_out) = (BTreeMap::new(), Vec::new());
-        for stream in source.into_iter().flat_map(others) {
+    ) -> av::Result<()> {
+        let mut left_out = Vec::new();
+        for stream in others(source) {
             let route = match stream.parameters().medium() {
-                media::Type::Audio => sound_route(&stream, muxer, container, pcm, timeline).map(Some),
+                media::Type::Audio => {
+                    let keeps_lossless = !container.expects_lossy_sound || container.is_that_of(source.demuxer);
+                    sound_route(&stream, muxer, container, [pcm, keeps_lossless], &self.timeline, observer).map(Some)
+                }
                 media::Type::Subtitle => subtitle_route(&stream, container).map(Some),
                 media::Type::Attachment if container.muxer == "matroska" => Ok(None),
                 media::Type::Attachment => Err(Fault::new(", which .mkv holds")),
@@ -105,15 +118,16 @@ impl Tracks {
             });
             added.metadata_mut().replace_with(metadata::of_stream(&stream));
             let index = added.index();
-            tracks.extend(route.map(|route| (stream.index(), Track { route, time_base: stream.time_base(), index })));
+            self.tracks
+                .extend(route.map(|route| (stream.index(), Track { route, time_base: stream.time_base(), index })));
         }
         note_left_out(&left_out, observer);
-        Ok(Self { tracks, timeline })
+        Ok(())
     }
 
     pub fn write(&mut self, mut packet: Packet, muxer: &mut Muxer) -> av::Result<()> {
         let Some(Track { route, time_base, index }) = self.tracks.get_mut(&packet.stream()) else { return Ok(()) };
-        let (timeline, tick) = (self.timeline, f64::from(*time_base));
+        let (timeline, tick) = (&self.timeline, f64::from(*time_base));
         match route {
             Route::CopySound => {
                 // The packet before the first is kept too, since a decoder needs it to start cleanly.
@@ -130,11 +144,10 @@ impl Tracks {
             }
             Route::ConvertSound(converter) => convert(converter, Some(&packet), *index, muxer),
             Route::Subtitles(converter) => {
-                let start = packet.pts().unwrap_or(0);
                 let converted = converter.as_mut().map(|converter| converter.convert(&packet));
-                let placed = timeline.place_span(start, start + packet.duration(), tick);
-                let Some((mut packet, (start, end))) = converted.transpose()?.unwrap_or(Some(packet)).zip(placed)
-                else {
+                let Some(mut packet) = converted.transpose()?.unwrap_or(Some(packet)) else { return Ok(()) };
+                let start = packet.pts().unwrap_or(0);
+                let Some((start, end)) = timeline.place_span(start, start + packet.duration(), tick) else {
                     return Ok(());
                 };
                 packet.set_pts(Some(start));
@@ -164,21 +177,45 @@ fn sound_route(
     stream: &Stream,
     muxer: &Muxer,
     container: &Container,
-    pcm: bool,
-    timeline: Timeline,
+    [pcm, keeps_lossless]: [bool; 2],
+    timeline: &Timeline,
+    observer: &dyn Observer,
 ) -> av::Result<Route> {
     let id = stream.parameters().id();
     let encoder = container.sound_encoder.ok_or(Fault::new(", which .mp4 holds"))?;
     if stream.parameters().sample_rate() == 0 {
         return Err(Fault::new(", which is empty"));
     }
-    let fits = container.sound.map_or(muxer.holds(id) == Some(true), |ids| ids.contains(&id));
-    if fits && timeline.speed == 1.0 && (!pcm || id.name().starts_with("pcm_")) {
+    let (depth, is_pcm) = (av::lossless_depth(stream), id.name().starts_with("pcm_"));
+    let is_listed = container.sound.is_none_or(|ids| ids.contains(&id));
+    let is_native = depth.is_some() && container.expects_lossy_sound && keeps_lossless;
+    let fits = match container.muxer {
+        "matroska" => muxer.holds(id) == Some(true),
+        _ => is_listed || is_native && (muxer.holds(id) == Some(true) || id == Id::S302M),
+    };
+    if fits && !timeline.is_retimed() && !timeline.is_gapless && (!pcm || is_pcm) {
         return Ok(Route::CopySound);
     }
     let global_header = muxer.format().flags().contains(Flags::GLOBAL_HEADER);
-    let converter = SoundConverter::new(stream, if pcm { "pcm_s24le" } else { encoder }, timeline, global_header);
-    Ok(Route::ConvertSound(Box::new(converter.map_err(|why| Fault::new(format!(": {why}")))?)))
+    let open = |name, depth| {
+        let converter = SoundConverter::new(stream, name, depth, timeline.clone(), global_header);
+        converter.map(|own| Route::ConvertSound(Box::new(own))).map_err(|why| Fault::new(format!(": {why}")))
+    };
+    // What was lossless stays so. Sound that was not gets 24 bits where it must be PCM.
+    let wanted = depth.filter(|_| keeps_lossless || is_listed).or(pcm.then_some(24));
+    let is_float = depth.is_some() && id.name().starts_with("pcm_f");
+    let lossless = wanted.and_then(|bits| open(container.lossless_encoder(bits, is_float, pcm)?, Some(bits)).ok());
+    if let Some(route) = lossless {
+        return Ok(route);
+    } else if depth.is_some() {
+        observer.note(&format!(
+            "lossless sound becomes {} at {} kb/s a channel, as players expect in .{}; .mov and .mkv keep it as it is",
+            if encoder == "aac" { "AAC" } else { "Opus" },
+            BITS_PER_CHANNEL / 1000,
+            container.extensions[0]
+        ));
+    }
+    open(encoder, None)
 }
 
 fn subtitle_route(stream: &Stream, container: &Container) -> av::Result<Route> {

@@ -11,6 +11,7 @@ use slowshutter::{Chroma, Depth, Format, Frame, Layout, Range, Span, Yuv};
 use super::Sink;
 use super::adapter::{Adapter, with_alpha};
 use crate::clip::Clip;
+use crate::colour::Holds;
 use crate::error::Context;
 use crate::paths::is_pipe;
 use crate::timing::Timing;
@@ -75,9 +76,10 @@ impl<'a> Y4m<'a> {
                 .kind(ErrorKind::Usage)
                 .hint("pipe it to a program, or name a file"));
         }
+        let (clip, conversion) = &colour::deliver(clip, Holds::Nothing);
         colour::note_untagged(clip, observer);
         let format = format_for(clip);
-        let y4m = Self { path, file, timing, adapter: Adapter::new(path, clip, format, observer)? };
+        let y4m = Self { path, file, timing, adapter: Adapter::new(path, clip.size, *conversion, format, observer)? };
         write(&y4m.file, path, header(clip, format, timing).as_bytes())?;
         Ok(y4m)
     }

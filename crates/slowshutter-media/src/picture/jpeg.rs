@@ -2,9 +2,11 @@
 
 use std::io::Write;
 
-use jpeg_encoder::{ColorType, Encoder, EncodingError, SamplingFactor};
+use jpeg_encoder::{ColorType, Encoder, EncodingError, PixelDensity, PixelDensityUnit, SamplingFactor};
 use rayon::prelude::*;
 use slowshutter::{Frame, Layout};
+
+use super::Metadata;
 
 const QUALITY: u8 = 95;
 /// Rows in a strip. Its blocks of 8 by 8 pixels are counted in 16 bits.
@@ -25,13 +27,15 @@ pub(super) fn segments(bytes: &[u8]) -> impl Iterator<Item = (u8, usize, usize)>
     std::iter::successors(at(2), move |(.., end)| at(*end))
 }
 
+/// A pixel's width and height, from the first bytes of a JFIF file. Without a unit, FFmpeg takes the two numbers as
+/// that; with one, they are pixels in an inch or a centimetre.
+pub(super) fn pixel_shape(head: &[u8; 18]) -> Option<[u16; 2]> {
+    let [across, down] = [14, 16].map(|at| u16::from_be_bytes([head[at], head[at + 1]]));
+    head[6..].starts_with(b"JFIF\0").then_some(if head[13] == 0 { [across, down] } else { [down, across] })
+}
+
 /// Takes packed 8-bit grey or RGB.
-pub(super) fn save(
-    file: &mut impl Write,
-    frame: &Frame,
-    icc: Option<&[u8]>,
-    exif: Option<&[u8]>,
-) -> Result<(), EncodingError> {
+pub(super) fn save(file: &mut impl Write, frame: &Frame, metadata: &Metadata) -> Result<(), EncodingError> {
     let (width, height) = frame.size();
     let colour = if frame.format().layout == Layout::Grey { ColorType::Luma } else { ColorType::Rgb };
     let strips = (0..height).into_par_iter().step_by(STRIP_ROWS).map(|top| {
@@ -41,8 +45,12 @@ pub(super) fn save(
         encoder.set_sampling_factor(SamplingFactor::F_1_1);
         encoder.set_restart_interval((width.div_ceil(8) * STRIP_ROWS / 8) as u16);
         if top == 0 {
-            exif.map_or(Ok(()), |exif| encoder.add_exif_metadata(exif))?;
-            icc.map_or(Ok(()), |icc| encoder.add_icc_profile(icc))?;
+            if let Some([width, height]) = metadata.aspect {
+                encoder
+                    .set_density(PixelDensity { density: (width, height), unit: PixelDensityUnit::PixelAspectRatio });
+            }
+            metadata.exif.to_bytes().map_or(Ok(()), |exif| encoder.add_exif_metadata(&exif))?;
+            metadata.tags.icc.as_ref().map_or(Ok(()), |icc| encoder.add_icc_profile(icc))?;
         }
         encoder.encode(&rows.concat(), width as u16, rows.len() as u16, colour)?;
         Ok(bytes)

@@ -1,10 +1,12 @@
 //! Single pictures in files.
 
+mod description;
 pub(crate) mod exif;
 mod jpeg;
 pub(crate) mod openexr;
 mod png;
 mod raster;
+mod repair;
 mod spares;
 mod tiff;
 mod upright;
@@ -14,9 +16,10 @@ use std::io::{BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 use std::sync::Arc;
 
-use slowshutter::{Alpha, AsFrame, Depth, Format, Frame, Layout, Mask, Transfer, check_size, convert};
+use slowshutter::{Alpha, AsFrame, Depth, Format, Frame, Layout, Mask, Transfer, check_size, convert, convert_colours};
 
 pub(crate) use self::spares::{Lent, Spares};
+use crate::colour::{Colour, Gamut, PictureTags};
 use crate::error::Context;
 use crate::paths::extension;
 use crate::{Error, Result};
@@ -26,7 +29,28 @@ pub(crate) struct Header {
     /// When upright.
     pub size: (usize, usize),
     pub format: Format,
-    pub icc: Option<Vec<u8>>,
+    pub colour: Colour,
+    /// A pixel's width over its height.
+    pub aspect: f64,
+}
+
+/// What is written beside a picture's pixels.
+pub(crate) struct Metadata {
+    pub tags: PictureTags,
+    pub gamut: Gamut,
+    /// A pixel's width and height, unless it is square.
+    pub aspect: Option<[u16; 2]>,
+    pub exif: exif::Exif,
+}
+
+/// What the pictures of one clip are brought to.
+#[derive(Clone, Copy)]
+pub(crate) struct Wanted {
+    pub format: Format,
+    /// Without one, each picture's values are taken as they are.
+    pub gamut: Option<Gamut>,
+    /// Whether code values are taken to be in the format's curve, whatever their file says.
+    pub overrides_curve: bool,
 }
 
 /// The kinds of picture that can be written.
@@ -69,17 +93,16 @@ impl Kind {
         self,
         path: &Path,
         frame: &Frame,
-        icc: Option<&[u8]>,
-        exif: &exif::Exif,
+        metadata: &Metadata,
     ) -> std::result::Result<(), Box<dyn std::error::Error + Send + Sync>> {
         if self == Self::Exr {
-            return Ok(openexr::save(path, frame)?);
+            return Ok(openexr::save(path, frame, metadata)?);
         }
         let mut file = BufWriter::with_capacity(1 << 18, File::create(path)?);
         match self {
-            Self::Jpeg => jpeg::save(&mut file, frame, icc, exif.to_bytes().as_deref())?,
-            Self::Tiff => tiff::save(&mut file, frame, icc, exif)?,
-            _ => png::save(&mut file, frame, icc, exif.to_bytes().as_deref())?,
+            Self::Jpeg => jpeg::save(&mut file, frame, metadata)?,
+            Self::Tiff => tiff::save(&mut file, frame, metadata)?,
+            _ => png::save(&mut file, frame, metadata)?,
         }
         Ok(file.flush()?)
     }
@@ -131,22 +154,27 @@ pub(crate) fn check_same_size((path, size): (&Path, (usize, usize)), first: (&Pa
     Err(Error::reading(path, format!("it is {own}, but {} is {other}", first.0.display())))
 }
 
-fn load_as_stored(path: &Path, like: impl Fn(Format) -> Format, spares: &Spares) -> Result<Lent> {
+fn load_as_stored(path: &Path, like: impl Fn(Format) -> Format, spares: &Spares) -> Result<(Lent, Gamut)> {
     if Kind::of(path) == Some(Kind::Exr) { openexr::load(path, like, spares) } else { raster::load(path, like, spares) }
 }
 
-/// The picture, upright, in `format`. Its code values are taken to be in that format's transfer.
-pub(crate) fn load(path: &Path, format: Format, spares: &Spares) -> Result<Arc<dyn AsFrame>> {
+/// The picture, upright, in the format and gamut that are wanted.
+pub(crate) fn load(path: &Path, wanted: Wanted, spares: &Spares) -> Result<Arc<dyn AsFrame>> {
+    let format = wanted.format;
     let like = |own: Format| {
-        let is_same_kind = (own.depth == Depth::Float) == (format.depth == Depth::Float);
-        if is_same_kind { Format { transfer: format.transfer, ..own } } else { own }
+        let is_overridden = wanted.overrides_curve && own.depth.is_float() == format.depth.is_float();
+        if is_overridden { Format { transfer: format.transfer, ..own } } else { own }
     };
-    let own = load_as_stored(path, like, spares)?;
-    if own.as_frame().format() == format {
+    let (own, gamut) = load_as_stored(path, like, spares)?;
+    let matrix = wanted.gamut.and_then(|wanted| gamut.matrix_to(wanted));
+    if own.as_frame().format() == format && matrix.is_none() {
         return Ok(Arc::new(own));
     }
     let mut converted = spares.lend(own.as_frame().size(), format)?;
-    convert(&own.as_frame(), &mut converted.view_mut())?;
+    match matrix {
+        Some(matrix) => convert_colours(&own.as_frame(), matrix, &mut converted.view_mut())?,
+        None => convert(&own.as_frame(), &mut converted.view_mut())?,
+    };
     Ok(Arc::new(converted))
 }
 
@@ -154,7 +182,7 @@ pub(crate) fn load(path: &Path, format: Format, spares: &Spares) -> Result<Arc<d
 pub(crate) fn load_mask(path: &Path) -> Result<Mask> {
     let Header { size: (width, height), .. } = inspect(path)?;
     let format = Format { layout: Layout::Rgb, depth: Depth::Float, alpha: Alpha::None, transfer: Transfer::Linear };
-    let own = load_as_stored(path, |own| Format { transfer: Transfer::Linear, ..own }, &Spares::default())?;
+    let (own, _) = load_as_stored(path, |own| Format { transfer: Transfer::Linear, ..own }, &Spares::default())?;
     let mut codes = vec![[0f32; 3]; width * height];
     let mut target = slowshutter::FrameMut::packed(width, height, format, bytemuck::cast_slice_mut(&mut codes))?;
     convert(&own.as_frame(), &mut target)?;

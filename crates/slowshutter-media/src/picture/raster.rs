@@ -7,16 +7,20 @@ use image::codecs::webp::WebPDecoder;
 use image::{ImageDecoder, ImageFormat, ImageReader, ImageResult};
 use slowshutter::Format;
 
+use super::description::Description;
+use super::repair::read_cmyk;
 use super::upright::Turn;
 use super::{Header, Lent, Spares};
 use crate::Result;
+use crate::colour::Gamut;
 use crate::error::Context;
 
-fn open(path: &Path) -> ImageResult<impl ImageDecoder> {
+fn open(path: &Path) -> ImageResult<(impl ImageDecoder, Option<ImageFormat>)> {
     let mut reader = ImageReader::open(path)?.with_guessed_format()?;
     // The size is checked against our own limit before any pixel is decoded.
     reader.no_limits();
-    reader.into_decoder()
+    let kind = reader.format();
+    Ok((reader.into_decoder()?, kind))
 }
 
 fn size(decoder: &impl ImageDecoder) -> (usize, usize) {
@@ -32,26 +36,39 @@ pub(super) fn is_animated(path: &Path) -> ImageResult<bool> {
     }
 }
 
+fn describe(path: &Path, decoder: &mut impl ImageDecoder, kind: Option<ImageFormat>) -> Result<Description> {
+    Description::read(path, kind, decoder.color_type().into(), decoder.icc_profile().reading(path)?).reading(path)
+}
+
 pub(super) fn inspect(path: &Path) -> Result<Header> {
-    let mut decoder = open(path).reading(path)?;
+    let (mut decoder, kind) = open(path).reading(path)?;
+    let (turn, stored) = (Turn::from(decoder.orientation().reading(path)?), size(&decoder));
+    let Description { format, colour, aspect, .. } = describe(path, &mut decoder, kind)?;
     Ok(Header {
-        size: Turn::from(decoder.orientation().reading(path)?).size(size(&decoder)),
-        format: decoder.color_type().into(),
-        icc: decoder.icc_profile().reading(path)?,
+        size: turn.size(stored),
+        format,
+        colour,
+        aspect: if turn.is_transposed { aspect.recip() } else { aspect },
     })
 }
 
 /// Reads it upright, into a frame that is `like` its own format.
-pub(super) fn load(path: &Path, like: impl Fn(Format) -> Format, spares: &Spares) -> Result<Lent> {
-    let mut decoder = open(path).reading(path)?;
+pub(super) fn load(path: &Path, like: impl Fn(Format) -> Format, spares: &Spares) -> Result<(Lent, Gamut)> {
+    let (mut decoder, kind) = open(path).reading(path)?;
     let (turn, size) = (Turn::from(decoder.orientation().reading(path)?), size(&decoder));
-    let format = like(decoder.color_type().into());
+    let Description { format, colour, repairs, .. } = describe(path, &mut decoder, kind)?;
+    let format = like(format);
     let mut stored = spares.lend(size, format)?;
-    decoder.read_image(stored.bytes_mut()).reading(path)?;
+    let inks = repairs.profile.as_deref().filter(|profile| profile.color_space == moxcms::DataColorSpace::Cmyk);
+    let printed = inks.map(|profile| read_cmyk(path, kind, profile, format.depth, stored.bytes_mut()));
+    if printed.transpose().reading(path)? != Some(true) {
+        decoder.read_image(stored.bytes_mut()).reading(path)?;
+        repairs.apply(format, stored.bytes_mut()).reading(path)?;
+    }
     if turn == Turn::default() {
-        return Ok(stored);
+        return Ok((stored, colour.gamut));
     }
     let mut upright = spares.lend(turn.size(size), format)?;
     turn.apply(size, stored.bytes_mut(), upright.bytes_mut());
-    Ok(upright)
+    Ok((upright, colour.gamut))
 }

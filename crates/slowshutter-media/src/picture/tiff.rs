@@ -5,14 +5,14 @@ use std::io::{Seek, Write};
 use exif::{Context, Field, In, Tag, Value};
 use slowshutter::{Alpha, Depth, Frame, Layout};
 
-use super::exif::{Exif, short};
+use super::Metadata;
+use super::exif::short;
 
 /// Takes packed grey or RGB of 8 or 16 bits.
 pub(super) fn save(
     file: &mut (impl Write + Seek),
     frame: &Frame,
-    icc: Option<&[u8]>,
-    exif: &Exif,
+    Metadata { tags, aspect, exif, .. }: &Metadata,
 ) -> Result<(), exif::Error> {
     let (format, (width, height)) = (frame.format(), frame.size());
     let (is_grey, has_alpha) = (format.layout == Layout::Grey, format.alpha != Alpha::None);
@@ -28,11 +28,13 @@ pub(super) fn save(
     ];
     let (extra_samples, profile) = (Tag(Context::Tiff, 338), Tag(Context::Tiff, 34675));
     // A baseline TIFF has a resolution.
-    for tag in [Tag::XResolution, Tag::YResolution].into_iter().filter(|tag| !exif.has(*tag)) {
-        fields.push(Field { tag, ifd_num: In::PRIMARY, value: Value::Rational(vec![(72, 1).into()]) });
+    let [width, tall] = aspect.unwrap_or([1, 1]).map(u32::from);
+    let resolutions = [(Tag::XResolution, (72 * tall, width)), (Tag::YResolution, (72, 1))];
+    for (tag, resolution) in resolutions.into_iter().filter(|(tag, _)| !exif.has(*tag)) {
+        fields.push(Field { tag, ifd_num: In::PRIMARY, value: Value::Rational(vec![resolution.into()]) });
     }
     fields.extend(has_alpha.then(|| short(extra_samples, &[2])));
-    fields.extend(icc.map(|icc| Field {
+    fields.extend(tags.icc.as_ref().map(|icc| Field {
         tag: profile,
         ifd_num: In::PRIMARY,
         value: Value::Undefined(icc.to_vec(), 0),

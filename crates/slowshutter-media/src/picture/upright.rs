@@ -9,7 +9,7 @@ const SQUARE: usize = 32;
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct Turn {
     /// Whether stored rows become columns.
-    is_transposed: bool,
+    pub is_transposed: bool,
     /// Whether the stored columns, and the stored rows, are read backwards.
     is_reversed: [bool; 2],
 }

@@ -4,20 +4,18 @@ use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use slowshutter::Format;
-
 use super::shot::{Files, Shot};
 use crate::clip::Clip;
 use crate::error::Context;
 use crate::pattern::Pattern;
-use crate::picture::Spares;
+use crate::picture::{Spares, Wanted};
 use crate::workers::Workers;
 use crate::{Error, PassSource, RenderPasses, Result};
 
 pub(super) struct Reel {
     pub files: Vec<Files>,
     wanted: RenderPasses,
-    format: Format,
+    format: Wanted,
     spares: Spares,
     recent: VecDeque<(usize, Arc<Shot>)>,
     ahead: Workers<(usize, Result<Shot>)>,
@@ -45,7 +43,7 @@ impl Reel {
         let others = files_of(&wanted.vectors, clip)?.into_iter().zip(files_of(&wanted.depth, clip)?);
         let files =
             clip.files.iter().cloned().zip(others).map(|(colour, (vectors, depth))| Files { colour, vectors, depth });
-        let (wanted, format) = (wanted.clone(), clip.format);
+        let (wanted, format) = (wanted.clone(), clip.wanted());
         Ok(Self {
             files: files.collect(),
             wanted,

@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use slowshutter::{AsFrame, Format};
+use slowshutter::AsFrame;
 
 use super::layers::{Pass, Passes};
 use crate::picture::openexr::{ChannelId, ExrFile, Window, union};
-use crate::picture::{self, Kind, Spares};
+use crate::picture::{self, Kind, Spares, Wanted};
 use crate::{Error, RenderPasses, Result};
 
 /// The files of one frame.
@@ -67,7 +67,7 @@ fn sort_colours(passes: &Passes, blenders: &[&Pass], has_own_vectors: bool, laye
 
 impl Shot {
     /// `format` is that of the clip's pictures.
-    pub fn read(files: &Files, wanted: &RenderPasses, format: Format, spares: &Spares) -> Result<Self> {
+    pub fn read(files: &Files, wanted: &RenderPasses, format: Wanted, spares: &Spares) -> Result<Self> {
         let path = &*files.colour;
         let (colour, display, own) = if Kind::of(path) == Some(Kind::Exr) {
             let file = Arc::new(ExrFile::read(path)?);

@@ -67,7 +67,9 @@ impl<'a> Exposing<'a> {
             |_| true,
             |event| {
                 match event {
-                    Event::Packet(packet) => self.film.as_mut().map_or(Ok(()), |film| film.sink.packet(packet))?,
+                    Event::Carried(carried) => {
+                        self.film.as_mut().map_or(Ok(()), |film| film.sink.carry(carried, observer))?
+                    }
                     Event::Picture(picture) => {
                         if let Some(watch) = &mut self.watch {
                             watch.push(number, &picture.pixels.as_frame())?;

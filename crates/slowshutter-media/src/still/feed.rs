@@ -8,7 +8,7 @@ use slowshutter::*;
 
 use crate::clip::{Clip, whole_rate};
 use crate::input::{Picture, photos};
-use crate::picture::{self, Spares};
+use crate::picture::{self, Spares, Wanted};
 use crate::{Observer, Result};
 
 pub(super) struct Feed {
@@ -40,7 +40,11 @@ pub(super) fn dark_frame(paths: &[PathBuf], clip: &Clip, observer: &dyn Observer
         if observer.is_cancelled() {
             return Err(crate::Error::cancelled());
         }
-        stack.add(picture::load(file, format, &spares)?, View::FIRST, 1.0)?;
+        stack.add(
+            picture::load(file, Wanted { format, gamut: None, overrides_curve: true }, &spares)?,
+            View::FIRST,
+            1.0,
+        )?;
     }
     let mut dark = FrameBuf::zeroed(clip.size.0, clip.size.1, format)?;
     stack.develop(None, &mut dark.view_mut())?;

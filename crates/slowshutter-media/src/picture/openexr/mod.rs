@@ -6,14 +6,15 @@ mod window;
 
 use std::path::Path;
 
-use exr::meta::attribute::{ChannelDescription, SampleType};
+use exr::meta::attribute::{ChannelDescription, Chromaticities, SampleType};
 use exr::meta::header::Header as Part;
-use exr::prelude::Compression;
+use exr::prelude::{Compression, Vec2};
 use slowshutter::{Alpha, Format, Frame, Layout};
 
 pub(crate) use self::file::{ChannelId, ExrFile, read_headers};
 pub(crate) use self::window::{Window, overlap, union};
-use super::{Header, Lent, Spares};
+use super::{Header, Lent, Metadata, Spares};
+use crate::colour::{Colour, Gamut};
 use crate::{Error, Result};
 
 /// The part that has the picture, and the places of its red, green, blue and perhaps alpha among its channels.
@@ -53,31 +54,43 @@ fn format(channels: usize) -> Format {
 pub(super) fn inspect(path: &Path) -> Result<Header> {
     let parts = read_headers(path)?;
     let (part, places) = find_picture(path, &parts)?;
+    let (shared, mut colour) = (&parts[part].shared_attributes, Colour::srgb());
+    colour.set_gamut(gamut(&parts[part]));
     Ok(Header {
-        size: parts[part].shared_attributes.display_window.size.into(),
+        size: shared.display_window.size.into(),
         format: format(places.len()),
-        icc: None,
+        colour,
+        aspect: shared.pixel_aspect.into(),
     })
 }
 
+fn gamut(part: &Part) -> Gamut {
+    let points = part.shared_attributes.chromaticities.map(|own| [own.red, own.green, own.blue, own.white]);
+    points.and_then(|points| Gamut(points.map(|Vec2(x, y)| [x.into(), y.into()])).checked()).unwrap_or(Gamut::BT709)
+}
+
 /// Reads it into a frame that is `like` its own format.
-pub(super) fn load(path: &Path, like: impl Fn(Format) -> Format, spares: &Spares) -> Result<Lent> {
+pub(super) fn load(path: &Path, like: impl Fn(Format) -> Format, spares: &Spares) -> Result<(Lent, Gamut)> {
     let file = ExrFile::read(path)?;
     let ((part, places), window) = (find_picture(path, &file.headers)?, file.display_window());
     let channels: Vec<_> = places.into_iter().map(|place| (part, place)).collect();
     let mut frame = spares.lend(window.size.into(), like(format(channels.len())))?;
     file.fill(&channels, window, frame.floats_mut());
-    Ok(frame)
+    Ok((frame, gamut(&file.headers[part])))
 }
 
 /// Writes a frame in a [`format`].
-pub(super) fn save(path: &Path, frame: &Frame) -> exr::error::UnitResult {
+pub(super) fn save(path: &Path, frame: &Frame, metadata: &Metadata) -> exr::error::UnitResult {
     // A file's channels are in alphabetical order.
     let planes =
         [("A", 3), ("B", 2), ("G", 1), ("R", 0)].into_iter().filter(|(_, plane)| *plane < frame.format().planes());
     let channels = planes.clone().map(|(name, _)| ChannelDescription::named(name, SampleType::F32));
     let mut part = Part::new("picture".into(), frame.size(), channels.collect());
     (part.own_attributes.layer_name, part.compression) = (None, Compression::ZIP16);
+    let [red, green, blue, white] = metadata.gamut.0.map(|[x, y]| Vec2(x as f32, y as f32));
+    part.shared_attributes.chromaticities = Some(Chromaticities { red, green, blue, white });
+    part.shared_attributes.pixel_aspect =
+        metadata.aspect.map_or(1.0, |[width, height]| f32::from(width) / f32::from(height));
     let (window, mut file) = (part.data_window(), ExrFile::blank(part));
     for (channel, (_, plane)) in planes.enumerate() {
         file.set((0, channel), window, |y| frame.row(plane, y));
