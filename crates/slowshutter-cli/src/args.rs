@@ -1,294 +1,226 @@
-//! What the user typed.
+//! The commands and their flags. A setting's flag is made from its row of the table of settings.
 
-use std::num::NonZeroUsize;
+use std::ffi::OsString;
 use std::path::PathBuf;
 
-use clap::builder::{OsStringValueParser, PossibleValuesParser, TypedValueParser};
-use clap::{Parser, Subcommand, ValueEnum};
-use slowshutter_media::slowshutter::*;
-use slowshutter_media::{PassSource, Rate, Sharp};
+use clap::error::{ContextKind, ErrorKind};
+use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
+use slowshutter_media::{Error, Feature, Message, Setting};
+use slowshutter_model::{Control, Group, Look, Unit};
 
-use crate::settings::LOOKS;
-use crate::values;
+/// The settings of which a preview shows several values side by side, and the feature that each is shown with.
+pub const COMPARED: [(Setting, Feature); 3] =
+    [(Setting::Shutter, Feature::Blur), (Setting::Amount, Feature::Trail), (Setting::HalfLife, Feature::Trail)];
 
-/// Camera-true motion blur and trails for video, and long exposures without a tripod.
-#[derive(Parser)]
-#[command(
-    name = "slowshutter",
-    version,
-    max_term_width = 120,
-    after_help = "\
-Examples:
-  slowshutter sample -o clip.mp4
-  slowshutter preview clip.mp4 --shutter 180,360,720
-  slowshutter blur clip.mp4 --shutter 360
-  slowshutter trail clip.mp4 -o trail.mp4 --sharp radial
-  slowshutter still clip.mp4 -o photo.jpg --align"
-)]
-pub struct Args {
-    #[command(subcommand)]
-    pub command: Command,
+/// With each setting named by its flag.
+pub fn spelt(message: &Message) -> String {
+    message.spelt(|setting| format!("--{}", setting.name()))
 }
 
-#[derive(Subcommand)]
-#[allow(clippy::large_enum_variant, reason = "there is one for the whole run")]
-pub enum Command {
-    /// Leave fading afterimages behind whatever moves
-    #[command(
-        allow_negative_numbers = true,
-        after_help = "\
-Examples:
-  slowshutter trail clip.mp4 -o trail.mp4 --sharp radial
-  slowshutter trail night.mov -o painted.mp4 --blend lighten --half-life 2s"
-    )]
-    Trail(TrailArgs),
-    /// Blur motion as a camera's open shutter would
-    #[command(
-        allow_negative_numbers = true,
-        after_help = "\
-Examples:
-  slowshutter blur gameplay_240fps.mp4 -o smooth.mp4 --fps 60 --shutter 180
-  slowshutter blur render.%04d.exr -o blurred.%04d.exr"
-    )]
-    Blur(BlurArgs),
-    /// Make one long-exposure photograph from a video or many photos
-    #[command(
-        allow_negative_numbers = true,
-        mut_arg("inputs", |arg| arg.help("A video, - for Y4M, or photos: files, a folder or a pattern")),
-        mut_arg("output", |arg| arg.help(".jpg .png .tif .exr, or a video of the exposure building up")),
-        mut_arg("cuts", |arg| arg.hide(true)),
-        after_help = "\
-Examples:
-  slowshutter still clip.mp4 -o photo.jpg --align
-  slowshutter still night -o stars.tif --blend lighten --comet --dark darks"
-    )]
-    Still(StillArgs),
-    /// Show one moment before and after, to choose a look
-    #[command(
-        allow_negative_numbers = true,
-        after_help = "\
-Examples:
-  slowshutter preview clip.mp4 --at 1.5s --shutter 90,180,360
-  slowshutter preview clip.mp4 -o trails.png --amount 0.5,0.9 --sharp radial"
-    )]
-    Preview(PreviewArgs),
-    /// Write a short clip to try things on
-    #[command(mut_arg("output", |arg| arg.help("A video, - for Y4M, or a sequence [default: sample.mp4]")))]
-    Sample(Writing),
-    /// Print completions for a shell
-    Completions {
-        #[arg(value_enum)]
-        shell: clap_complete::Shell,
-    },
-    /// Print the manual page
-    Man,
+fn value_name(setting: Setting) -> &'static str {
+    match (setting, setting.describe().control, setting.describe().unit) {
+        (Setting::Shutter | Setting::VectorScale, ..) => "S",
+        (Setting::Follow, ..) => "X,Y",
+        (Setting::Sharp, ..) => "ZONE",
+        (Setting::Vectors | Setting::Depth, ..) => "PASS",
+        (Setting::Curve | Setting::Transfer, ..) => "CURVE",
+        (Setting::EncoderOption, ..) => "K=V",
+        (_, Control::Files, _) => "FILES",
+        (_, Control::Words(_) | Control::Text, _) => "NAME",
+        (.., Unit::Share) => "A",
+        (.., Unit::Factor) => "X",
+        (.., Unit::Seconds) => "T",
+        (.., Unit::FramesPerSecond) => "F",
+        _ => "N",
+    }
 }
 
-#[derive(clap::Args)]
-pub struct TrailArgs {
-    /// The share of the trail left after 1/60 s, below 1 [default: 0.9]
-    #[arg(long, value_name = "A", help_heading = "Look")]
-    pub amount: Option<Amount>,
-    /// The same as a time: how long a trail takes to fade to half
-    #[arg(long, value_name = "T", conflicts_with = "amount", value_parser = values::half_life, help_heading = "Look")]
-    pub half_life: Option<Amount>,
-    #[command(flatten)]
-    pub look: TrailLook,
-    #[command(flatten)]
-    pub common: Common,
+fn flag(setting: Setting) -> Arg {
+    let row = setting.describe();
+    let heading = match row.group {
+        Group::Look => "Look",
+        Group::Source | Group::Range => "Source",
+        Group::Output | Group::Run => "Output",
+    };
+    let flag = Arg::new(row.name).long(row.name).help(row.help_with_default()).help_heading(heading);
+    let with_value = flag.clone().value_name(value_name(setting)).value_parser(value_parser!(OsString));
+    match row.control {
+        Control::Switch => flag.action(ArgAction::SetTrue).short((setting == Setting::Quiet).then_some('q')),
+        Control::List => with_value.action(ArgAction::Append),
+        Control::Files => with_value.action(ArgAction::Append).num_args(1..),
+        _ => with_value.allow_hyphen_values(setting == Setting::VectorScale),
+    }
 }
 
-#[derive(clap::Args)]
-pub struct TrailLook {
-    /// mix, or lighten for light painting [default: mix]
-    #[arg(long, help_heading = "Look")]
-    pub blend: Option<TrailBlend>,
-    /// keep each frame's alpha, or blend it for overlays [default: keep]
-    #[arg(long, help_heading = "Look")]
-    pub alpha: Option<TrailAlpha>,
+/// The flags of the settings that are wanted.
+fn flags(is_wanted: impl Fn(Setting, Group) -> bool) -> impl Iterator<Item = Arg> {
+    Setting::ALL.iter().copied().filter(move |setting| is_wanted(*setting, setting.describe().group)).map(flag)
 }
 
-#[derive(clap::Args)]
-pub struct BlurArgs {
-    /// An angle (360 is a whole frame) or a time like 1/120s [default: 180]
-    #[arg(long, value_name = "S", help_heading = "Look")]
-    pub shutter: Option<Shutter>,
-    #[command(flatten)]
-    pub look: BlurLook,
-    #[command(flatten)]
-    pub common: Common,
+fn path(id: &'static str, value_name: &'static str, help: &'static str) -> Arg {
+    Arg::new(id).value_name(value_name).value_parser(value_parser!(PathBuf)).help(help)
 }
 
-#[derive(clap::Args)]
-pub struct BlurLook {
-    /// The output's rate, or source [default: source, but 60 from 100 fps up]
-    #[arg(long, value_name = "F", value_parser = values::rate, help_heading = "Look")]
-    pub fps: Option<Rate>,
-    /// Play the source X times as fast
-    #[arg(long, value_name = "X", help_heading = "Look")]
-    pub speed: Option<Speed>,
-    /// box (the default), triangle, gaussian, rear-curtain, or weights like 1,2
-    #[arg(long, help_heading = "Look")]
-    pub curve: Option<Curve>,
-    /// Light between frames: auto, none, flow or vectors [default: auto]
-    #[arg(long, help_heading = "Look")]
-    pub motion: Option<Motion>,
-    /// fast, default or high
-    #[arg(long, help_heading = "Look")]
-    pub quality: Option<Quality>,
-    /// A render's velocity, if not Blender's: a pass, X,Y, or FILE.exr[:X,Y]
-    #[arg(long, value_name = "PASS", value_parser = values::pass, help_heading = "Source")]
-    pub vectors: Option<PassSource>,
-    /// Its depth: a channel, or FILE.exr[:CHANNEL]
-    #[arg(long, value_name = "PASS", value_parser = values::pass, help_heading = "Source")]
-    pub depth: Option<PassSource>,
-    /// What turns its vectors into pixels: S or X,Y [default: 1]
-    #[arg(long, value_name = "S", allow_hyphen_values = true, help_heading = "Source")]
-    pub vector_scale: Option<VectorScale>,
-    /// Whether their y points up or down [default: up]
-    #[arg(long, value_name = "WAY", help_heading = "Source")]
-    pub vector_y: Option<YAxis>,
+fn output(help: &'static str) -> Arg {
+    path("output", "OUT", help).short('o').long("output").help_heading("Output")
 }
 
-#[derive(clap::Args)]
-pub struct StillArgs {
-    /// mean, lighten or median [default: mean; lighten for lights in the dark]
-    #[arg(long, help_heading = "Look")]
-    pub blend: Option<StillBlend>,
-    /// Fade the older end of light trails
-    #[arg(long, help_heading = "Look")]
-    pub comet: bool,
-    /// box (the default), triangle, gaussian, rear-curtain, or weights like 1,2
-    #[arg(long, help_heading = "Look")]
-    pub curve: Option<Curve>,
-    /// fill or keep the gaps between frames [default: fill]
-    #[arg(long, help_heading = "Look")]
-    pub gaps: Option<Gaps>,
-    /// Take out hand shake
-    #[arg(long, help_heading = "Look")]
-    pub align: bool,
-    /// Pan with the subject at this point of the first frame, each from 0 to 1
-    #[arg(long, value_name = "X,Y", conflicts_with = "align", help_heading = "Look")]
-    pub follow: Option<Point>,
-    /// Subtract these photos, taken with the cap on
-    #[arg(long, value_name = "FILES", num_args = 1.., help_heading = "Source")]
-    pub dark: Vec<PathBuf>,
-    #[command(flatten)]
-    pub common: Common,
+fn progress() -> Arg {
+    let flag = Arg::new("progress")
+        .long("progress")
+        .value_name("KIND")
+        .value_parser(["bar", "json"])
+        .hide_possible_values(true);
+    flag.help("bar, or json for scripts [default: bar]").help_heading("Output")
 }
 
-#[derive(clap::Args)]
-pub struct PreviewArgs {
-    /// A video, a folder of pictures, or a sequence like frame%04d.png
-    #[arg(value_name = "IN")]
-    pub input: PathBuf,
-    /// The moment, like 12.5s or 1:30 [default: the middle]
-    #[arg(long, value_name = "T", help_heading = "Source")]
-    pub at: Option<Time>,
-    /// Blur with each of these angles or times [default: 180]
-    #[arg(long, value_name = "S,…", value_delimiter = ',', help_heading = "Look")]
-    pub shutter: Vec<Shutter>,
-    /// Trail with each of these amounts
-    #[arg(long, value_name = "A,…", value_delimiter = ',', help_heading = "Look")]
-    pub amount: Vec<Amount>,
-    /// Trail with each of these half-lives
-    #[arg(long, value_name = "T,…", value_delimiter = ',', help_heading = "Look")]
-    pub half_life: Vec<Time>,
-    #[command(flatten)]
-    pub blur: BlurLook,
-    #[command(flatten)]
-    pub trail: TrailLook,
-    #[command(flatten)]
-    pub shared: Shared,
-    /// A .png or .jpg [default: beside IN, under a new name]
-    #[arg(short, long, value_name = "OUT", help_heading = "Output")]
-    pub output: Option<PathBuf>,
-    /// Replace the output if it exists
-    #[arg(long, help_heading = "Output")]
-    pub overwrite: bool,
+/// What stands for many settings at once.
+fn presets() -> [Arg; 2] {
+    let names: Vec<_> = Look::ALL.iter().map(|look| look.name).collect();
+    let look = Arg::new("look")
+        .long("look")
+        .value_name("NAME")
+        .help(names.join(", "))
+        .value_parser(names)
+        .hide_possible_values(true);
+    let file = path("settings", "FILE", "Take flags from a .toml file, or from f0e/blur's .cfg").long("settings");
+    [look, file].map(|flag| flag.help_heading("Look"))
 }
 
-/// What every effect takes.
-#[derive(clap::Args)]
-pub struct Shared {
-    /// Keep a part sharp: radial[:X,Y[,RADIUS]], subject:X,Y, or a mask picture
-    #[arg(long, value_name = "ZONE", value_parser = OsStringValueParser::new().try_map(values::sharp), help_heading = "Look")]
-    pub sharp: Option<Sharp>,
-    /// Sum linear light (the default), or encoded values as classic engines do
-    #[arg(long, help_heading = "Look")]
-    pub light: Option<Light>,
-    /// film, smooth-gameplay, time-lapse, afterimage or light-painting
-    #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(LOOKS.map(|look| look.name)), hide_possible_values = true, help_heading = "Look")]
-    pub look: Option<String>,
-    /// Take flags from a .toml file, or from f0e/blur's .cfg
-    #[arg(long, value_name = "FILE", help_heading = "Look")]
-    pub settings: Option<PathBuf>,
-    /// detect or ignore scene cuts [default: detect for blur, else ignore]
-    #[arg(long, help_heading = "Source")]
-    pub cuts: Option<Cuts>,
-    /// The rate that it was shot at [default: its own; 24 for pictures]
-    #[arg(long, value_name = "F", help_heading = "Source")]
-    pub input_fps: Option<FrameRate>,
-    /// Its curve: srgb, bt1886, pq, hlg, s-log3, v-log, d-log, linear or a gamma
-    #[arg(long, value_name = "CURVE", help_heading = "Source")]
-    pub transfer: Option<Transfer>,
+fn command(name: &'static str, about: &'static str, examples: &[&str]) -> Command {
+    let examples: String = examples.iter().map(|words| format!("\n  slowshutter {words}")).collect();
+    Command::new(name).about(about).allow_negative_numbers(true).after_help(format!("Examples:{examples}"))
 }
 
-/// What every whole job takes.
-#[derive(clap::Args)]
-pub struct Common {
-    /// Videos, a folder of videos or of pictures, a sequence like frame%04d.png, or - for Y4M
-    #[arg(value_name = "IN", required_unless_present = "print_settings", help_heading = None)]
-    pub inputs: Vec<PathBuf>,
-    #[command(flatten)]
-    pub shared: Shared,
-    /// Start at this time, like 1.5s or 0:12
-    #[arg(long, value_name = "T", help_heading = "Source")]
-    pub start: Option<Time>,
-    /// End at this time
-    #[arg(long, value_name = "T", help_heading = "Source")]
-    pub end: Option<Time>,
-    #[command(flatten)]
-    pub writing: Writing,
-    /// Say what would be done, and write nothing
-    #[arg(long, help_heading = "Output")]
-    pub dry_run: bool,
-    /// Print these settings as a file for --settings
-    #[arg(long, help_heading = "Output")]
-    pub print_settings: bool,
+fn of_feature(feature: Feature, about: &'static str, examples: &[&str]) -> Command {
+    let (inputs, outputs) = match feature {
+        Feature::Still => (
+            "A video, - for Y4M, or photos: files, a folder or a pattern",
+            ".jpg .png .tif .exr, or a video of the exposure building up",
+        ),
+        _ => (
+            "Videos, a folder of videos or of pictures, a sequence like frame%04d.png, or - for Y4M",
+            "A video, - for Y4M, %04d.png, or a folder [default: beside IN]",
+        ),
+    };
+    let switch = |name, help| Arg::new(name).long(name).help(help).action(ArgAction::SetTrue).help_heading("Output");
+    let is_of_output = |group| matches!(group, Group::Output | Group::Run);
+    command(feature.name(), about, examples)
+        .arg(
+            path("inputs", "IN", inputs)
+                .num_args(1..)
+                .action(ArgAction::Append)
+                .required_unless_present("print-settings"),
+        )
+        .args(flags(|setting, group| setting.applies_to(feature) && !is_of_output(group)))
+        .args(presets())
+        .arg(output(outputs))
+        .args(flags(|setting, group| setting.applies_to(feature) && is_of_output(group)))
+        .arg(progress())
+        .arg(switch("dry-run", "Say what would be done, and write nothing"))
+        .arg(switch("print-settings", "Print these settings as a file for --settings"))
 }
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum Progress {
-    Bar,
-    Json,
+/// Whether a preview takes this setting.
+pub fn is_previewed(setting: Setting) -> bool {
+    let is_shown = setting.applies_to(Feature::Blur) || setting.applies_to(Feature::Trail);
+    is_shown && matches!(setting.describe().group, Group::Look | Group::Source)
+        || matches!(setting, Setting::At | Setting::Overwrite)
 }
 
-#[derive(clap::Args)]
-#[command(next_help_heading = "Output")]
-pub struct Writing {
-    /// A video, - for Y4M, %04d.png, or a folder [default: beside IN]
-    #[arg(short, long, value_name = "OUT")]
-    pub output: Option<PathBuf>,
-    /// h264, hevc, av1, vp9, prores, dnxhr, ffv1, or any FFmpeg encoder
-    #[arg(long)]
-    pub codec: Option<String>,
-    /// The encoder's quality; lower is better [default: visually lossless]
-    #[arg(long, value_name = "N", value_parser = values::crf)]
-    pub crf: Option<f32>,
-    /// An option of the encoder, like preset=slow; may be repeated
-    #[arg(long, value_name = "K=V", value_parser = values::option)]
-    pub encoder_option: Vec<(String, String)>,
-    /// Replace the output if it exists
-    #[arg(long)]
-    pub overwrite: bool,
-    /// How many threads to use [default: all cores]
-    #[arg(long, value_name = "N", value_parser = values::threads)]
-    pub threads: Option<NonZeroUsize>,
-    /// bar, or json for scripts [default: bar]
-    #[arg(long, value_name = "KIND", hide_possible_values = true)]
-    pub progress: Option<Progress>,
-    /// Print only errors
-    #[arg(short, long)]
-    pub quiet: bool,
+fn preview() -> Command {
+    let examples = [
+        "preview clip.mp4 --at 1.5s --shutter 90,180,360",
+        "preview clip.mp4 -o trails.png --amount 0.5,0.9 --sharp radial",
+    ];
+    let list = |flag: Arg, name, help| flag.action(ArgAction::Append).value_name(name).help(help);
+    command("preview", "Show one moment before and after, to choose a look", &examples)
+        .arg(path("inputs", "IN", "A video, a folder of pictures, or a sequence like frame%04d.png").required(true))
+        .args(flags(|setting, _| is_previewed(setting)))
+        .args(presets())
+        .arg(output("A .png or .jpg [default: beside IN, under a new name]"))
+        .mut_arg("at", |flag| flag.help_heading("Source"))
+        .mut_arg("shutter", |flag| list(flag, "S,…", "Blur with each of these angles or times [default: 180]"))
+        .mut_arg("amount", |flag| list(flag, "A,…", "Trail with each of these amounts"))
+        .mut_arg("half-life", |flag| list(flag, "T,…", "Trail with each of these half-lives"))
+}
+
+pub fn root() -> Command {
+    let examples = [
+        "sample -o clip.mp4",
+        "preview clip.mp4 --shutter 180,360,720",
+        "blur clip.mp4 --shutter 360",
+        "trail clip.mp4 -o trail.mp4 --sharp radial",
+        "still clip.mp4 -o photo.jpg --align",
+    ];
+    let trail = of_feature(
+        Feature::Trail,
+        "Leave fading afterimages behind whatever moves",
+        &[
+            "trail clip.mp4 -o trail.mp4 --sharp radial",
+            "trail night.mov -o painted.mp4 --blend lighten --half-life 2s",
+        ],
+    );
+    let blur = of_feature(
+        Feature::Blur,
+        "Blur motion as a camera's open shutter would",
+        &["blur gameplay_240fps.mp4 -o smooth.mp4 --fps 60 --shutter 180", "blur render.%04d.exr -o blurred.%04d.exr"],
+    );
+    let still = of_feature(
+        Feature::Still,
+        "Make one long-exposure photograph from a video or many photos",
+        &["still clip.mp4 -o photo.jpg --align", "still night -o stars.tif --blend lighten --comet --dark darks"],
+    );
+    let join = command(
+        "join",
+        "Put the parts of a split job end to end, with the source's sound",
+        &["join clip.mp4 part*.mp4 -o whole.mp4"],
+    )
+    .arg(path("inputs", "IN", "The source that the parts were made from").required(true))
+    .arg(path("parts", "PART", "The parts, which are put in order of their numbers").num_args(1..).required(true))
+    .args(flags(|setting, _| matches!(setting, Setting::Speed | Setting::InputFps)))
+    .args(presets())
+    .arg(output("A video").required(true))
+    .args(flags(|setting, _| matches!(setting, Setting::Overwrite | Setting::Quiet)))
+    .arg(progress());
+    let sample = Command::new("sample")
+        .about("Write a short clip to try things on")
+        .arg(output("A video, - for Y4M, or a sequence [default: sample.mp4]"))
+        .args(flags(|setting, group| group == Group::Output || setting == Setting::Overwrite))
+        .arg(progress());
+    let shell = Arg::new("shell").value_name("SHELL").required(true).value_parser(value_parser!(clap_complete::Shell));
+    command(
+        "slowshutter",
+        "Camera-true motion blur and trails for video, and long exposures without a tripod",
+        &examples,
+    )
+    .version(env!("CARGO_PKG_VERSION"))
+    .max_term_width(120)
+    .subcommand_required(true)
+    .arg_required_else_help(true)
+    .subcommands([trail, blur, still.mut_arg("cuts", |flag| flag.hide(true)), preview(), join, sample])
+    .subcommand(Command::new("completions").about("Print completions for a shell").arg(shell))
+    .subcommand(Command::new("man").about("Print the manual page"))
+}
+
+/// Reads the command line. A flag of another command is named as that.
+pub fn parse() -> Result<ArgMatches, Error> {
+    // On Windows, the shell leaves `*.mp4` to the program.
+    let (root, words) = (root(), wild::args_os().collect::<Vec<_>>());
+    root.clone().try_get_matches_from(&words).map_err(|error| {
+        let flag = error
+            .get(ContextKind::InvalidArg)
+            .filter(|_| error.kind() == ErrorKind::UnknownArgument)
+            .map(ToString::to_string);
+        let long = flag.as_deref().and_then(|flag| flag.strip_prefix("--"));
+        let has_it = |command: &&Command| long.is_some() && command.get_arguments().any(|own| own.get_long() == long);
+        let owners: Vec<_> = root.get_subcommands().filter(has_it).map(Command::get_name).collect();
+        match (&flag, words.get(1).and_then(|name| root.find_subcommand(name))) {
+            (Some(flag), Some(own)) if !owners.is_empty() => {
+                Error::usage(format!("{flag} is a flag of {}, not of {}", owners.join(" and "), own.get_name()))
+                    .hint(format!("did you mean `slowshutter {}`?", owners[0]))
+            }
+            _ => error.exit(),
+        }
+    })
 }

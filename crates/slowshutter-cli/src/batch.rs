@@ -18,15 +18,11 @@ pub fn run(
     names_output: bool,
     work: impl Fn(&Job, &Terminal) -> Result<(), Error>,
 ) -> ExitCode {
-    if let Some(threads) = jobs.first().and_then(|job| job.threads) {
-        // A job has its own pool, and its readers and writers use this one. If it cannot be had, the job says so.
-        let _ = rayon::ThreadPoolBuilder::new().num_threads(threads.get()).build_global();
-    }
     // A job that writes to a pipe has nothing to clear up, and may be waiting on that pipe.
     if jobs.iter().all(|job| !is_pipe(&job.output)) {
         terminal::catch_interrupts();
     }
-    let (mut done, mut failed) = (0, Vec::new());
+    let (mut done, mut skipped, mut failed) = (0, 0, Vec::new());
     for (n, job) in (1..).zip(jobs) {
         let input = if let Input::Path(path) = &job.input { path.display().to_string() } else { String::new() };
         let heading = if jobs.len() > 1 { format!("{n}/{} ", jobs.len()) } else { String::new() };
@@ -37,6 +33,10 @@ pub fn run(
             Ok(()) => {
                 terminal.tell("done", json!({ "output": output }), names_output.then(|| format!("wrote {output}")));
                 done += 1;
+            }
+            Err(error) if error.kind == ErrorKind::Skipped => {
+                terminal.tell("skipped", json!({ "output": output }), Some(format!("skipped: {error}")));
+                skipped += 1;
             }
             Err(error) if error.kind == ErrorKind::ClosedPipe => return ExitCode::SUCCESS,
             Err(error) => {
@@ -53,12 +53,13 @@ pub fn run(
     }
     if jobs.len() > 1 {
         let list = if failed.is_empty() { String::new() } else { format!("; failed: {}", failed.join(", ")) };
-        let summary = format!("{done} of {} done{list}", jobs.len());
+        let passed = if skipped > 0 { format!(", {skipped} skipped") } else { String::new() };
+        let summary = format!("{done} of {} done{passed}{list}", jobs.len());
         Terminal::new(voice, String::new(), String::new()).tell(
             "summary",
-            json!({ "done": done, "failed": failed }),
+            json!({ "done": done, "skipped": skipped, "failed": failed }),
             Some(summary),
         );
     }
-    if done == jobs.len() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    if done + skipped == jobs.len() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

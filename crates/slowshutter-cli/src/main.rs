@@ -1,21 +1,21 @@
 //! The `slowshutter` command.
 
+mod allocator;
 mod args;
 mod batch;
 mod manual;
 mod names;
-mod resolve;
 mod settings;
 mod terminal;
-mod values;
 
 use std::io::Write;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::atomic::Ordering;
 
-use clap::{CommandFactory, FromArgMatches};
-use slowshutter_media::{Error, ErrorKind, Job, Observer, RenderPasses, is_pipe};
+use clap::ArgMatches;
+use slowshutter_media::{Error, ErrorKind, Feature, Input, Job, Observer, Settings, drop_results, is_pipe};
 
-use crate::args::{Args, Command, Common, Progress, Writing};
 use crate::terminal::{Terminal, Voice};
 
 fn main() -> ExitCode {
@@ -42,80 +42,92 @@ fn print(bytes: impl AsRef<[u8]>) -> Result<(), Error> {
     }
 }
 
-impl Command {
-    fn common(&self) -> Option<&Common> {
-        match self {
-            Self::Trail(args) => Some(&args.common),
-            Self::Blur(args) => Some(&args.common),
-            Self::Still(args) => Some(&args.common),
-            _ => None,
-        }
-    }
-
-    fn voice(&self) -> Voice {
-        let writing =
-            if let Self::Sample(writing) = self { Some(writing) } else { self.common().map(|common| &common.writing) };
-        match writing {
-            Some(Writing { progress: Some(Progress::Json), .. }) => Voice::Script,
-            Some(Writing { quiet: true, .. }) => Voice::ErrorsOnly,
-            _ => Voice::Person,
-        }
-    }
-}
-
-/// Reads the command line, and then again with what its look and settings file stand for.
-fn parse(voice: &mut Voice) -> Result<(Command, String), Error> {
-    // On Windows, the shell leaves `*.mp4` to the program.
-    let (root, mut words) = (Args::command(), wild::args_os().collect::<Vec<_>>());
-    let read = |words: &[_]| {
-        let matches = root.clone().get_matches_from(words);
-        let command = Args::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).command;
-        let (name, own) = matches.subcommand().expect("a command is required");
-        (command, root.find_subcommand(name).expect("it was matched"), own.clone())
-    };
-    let (command, definition, typed) = read(&words);
-    *voice = command.voice();
-    let (more, notes) = settings::expand(definition, &typed)?;
-    words.splice(2..2, more);
-    let (command, _, matches) = read(&words);
-    *voice = command.voice();
-    notes.iter().for_each(|note| Terminal::new(*voice, String::new(), String::new()).note(note));
-    Ok((command, settings::print(definition, &matches)))
+fn paths(matches: &ArgMatches, id: &str) -> Vec<PathBuf> {
+    matches.try_get_many(id).ok().flatten().into_iter().flatten().cloned().collect()
 }
 
 fn run(voice: &mut Voice) -> Result<ExitCode, Error> {
-    let (command, as_file) = parse(voice)?;
+    let matches = args::parse()?;
+    let (name, matches) = matches.subcommand().expect("a command is required");
+    let is_for_script = matches!(matches.try_get_one::<String>("progress"), Ok(Some(kind)) if kind == "json");
+    allocator::IS_FOR_SCRIPT.store(is_for_script, Ordering::Relaxed);
+    *voice = if is_for_script { Voice::Script } else { Voice::Person };
+    let (inputs, output) = (paths(matches, "inputs"), paths(matches, "output").pop());
     let done = |()| ExitCode::SUCCESS;
-    let jobs = match &command {
-        _ if command.common().is_some_and(|common| common.print_settings) => return print(as_file).map(done),
-        Command::Man => return print(manual::page().map_err(Error::usage)?).map(done),
-        Command::Completions { shell } => {
-            let mut script = Vec::new();
-            clap_complete::generate(*shell, &mut Args::command(), "slowshutter", &mut script);
+    match name {
+        "man" => return print(manual::page().map_err(|why| Error::usage(why.to_string()))?).map(done),
+        "completions" => {
+            let (shell, mut script) =
+                (matches.get_one::<clap_complete::Shell>("shell").expect("it is required"), Vec::new());
+            clap_complete::generate(*shell, &mut args::root(), "slowshutter", &mut script);
             return print(script).map(done);
         }
-        Command::Sample(writing) => {
-            let voice = if *voice == Voice::Person { Voice::ErrorsOnly } else { *voice };
-            return Ok(batch::run(&[writing.sample()], voice, false, |job, terminal| job.run(terminal)));
+        "preview" => return preview(matches, &inputs[0], output),
+        _ => {}
+    }
+    let feature = [Feature::Trail, Feature::Blur, Feature::Still].into_iter().find(|feature| feature.name() == name);
+    let (mut settings, notes) = settings::of_command(matches, feature)?;
+    if (settings.quiet == Some(true) || name == "sample") && !is_for_script {
+        *voice = Voice::ErrorsOnly;
+    }
+    let terminal = Terminal::new(*voice, String::new(), String::new());
+    notes.iter().for_each(|note| terminal.note(note));
+    let jobs = match feature {
+        Some(feature) if settings::is_on(matches, "print-settings") => {
+            // The file may be saved anywhere.
+            settings.rebase(&std::env::current_dir().unwrap_or_default());
+            return print(settings.to_file(&[feature])).map(done);
         }
-        Command::Preview(args) => {
-            let effects = args.effects()?;
-            let preview = |job: &Job, terminal: &Terminal| job.preview(args.at, &effects, terminal);
-            return Ok(batch::run(&[args.job(effects[0].1.clone())], *voice, args.output.is_none(), preview));
+        Some(feature) => jobs(feature, settings, inputs, output.as_deref(), &terminal)?,
+        None if name == "join" => {
+            let settings = Settings { codec: None, crf: None, encoder_option: None, ..settings };
+            let job = Job {
+                input: Input::Path(inputs[0].clone()),
+                output: output.expect("it is required"),
+                feature: Feature::Blur,
+                settings,
+            };
+            return Ok(batch::run(&[job], *voice, false, |job, terminal| job.join(&paths(matches, "parts"), terminal)));
         }
-        Command::Still(args) => vec![args.job()?],
-        Command::Trail(args) => {
-            let effect = args.look.effect(args.amount.or(args.half_life), &args.common.shared);
-            args.common.jobs(names::TRAIL, &effect, &RenderPasses::default())?
-        }
-        Command::Blur(args) => {
-            args.common.jobs(names::BLUR, &args.look.effect(args.shutter, &args.common.shared), &args.look.passes())?
+        None => {
+            let (settings, output) =
+                (Settings { amount: "0".parse().ok(), ..settings }, output.unwrap_or("sample.mp4".into()));
+            let job = Job { input: Input::Sample, output, feature: Feature::Trail, settings };
+            return Ok(batch::run(&[job], *voice, false, |job, terminal| job.run(terminal)));
         }
     };
-    let common = command.common().expect("the other commands have returned");
-    if common.dry_run {
+    if settings::is_on(matches, "dry-run") {
         return Ok(batch::run(&jobs, *voice, false, |job, terminal| print(job.describe(terminal)?.join("\n") + "\n")));
     }
-    let names_output = common.writing.output.as_ref() != Some(&jobs[0].output) && !is_pipe(&jobs[0].output);
+    let names_output = output.as_ref() != Some(&jobs[0].output) && !is_pipe(&jobs[0].output);
     Ok(batch::run(&jobs, *voice, names_output, |job, terminal| job.run(terminal)))
+}
+
+/// One job for each input, or one still of them all.
+fn jobs(
+    feature: Feature,
+    settings: Settings,
+    mut inputs: Vec<PathBuf>,
+    output: Option<&Path>,
+    terminal: &Terminal,
+) -> Result<Vec<Job>, Error> {
+    if feature == Feature::Still {
+        drop_results(&mut inputs);
+        let output = names::STILL.output(&inputs[0], output);
+        let input = if let [one] = &inputs[..] { Input::Path(one.clone()) } else { Input::Photos(inputs) };
+        return Ok(vec![Job { input, output, feature, settings }]);
+    }
+    let naming =
+        if feature == Feature::Trail { names::TRAIL } else { names::BLUR }.for_codec(settings.codec.as_deref());
+    let job = |(input, output)| Job { input: Input::Path(input), output, feature, settings: settings.clone() };
+    Ok(naming.pairs(&inputs, output, terminal)?.into_iter().map(job).collect())
+}
+
+fn preview(matches: &ArgMatches, input: &Path, asked: Option<PathBuf>) -> Result<ExitCode, Error> {
+    let (settings, panels) =
+        settings::of_preview(matches, &Terminal::new(Voice::Person, String::new(), String::new()))?;
+    let output = names::PREVIEW.output(input, asked.as_deref());
+    let output = if asked.is_none() && settings.overwrite.is_none() { names::unused(output) } else { output };
+    let job = Job { input: Input::Path(input.to_owned()), output, feature: panels[0].feature, settings };
+    Ok(batch::run(&[job], Voice::Person, asked.is_none(), |job, terminal| job.preview(&panels, terminal)))
 }

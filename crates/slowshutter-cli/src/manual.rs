@@ -2,14 +2,11 @@
 
 use std::io;
 
-use clap::CommandFactory;
 use clap_mangen::Man;
-
-use crate::args::Args;
 
 /// One page, with a section for each command that has flags.
 pub fn page() -> io::Result<Vec<u8>> {
-    let (mut root, mut page) = (Args::command().disable_help_subcommand(true), Vec::new());
+    let (mut root, mut page) = (crate::args::root().disable_help_subcommand(true), Vec::new());
     root.build();
     let man = Man::new(root.clone());
     man.render_title(&mut page)?;

@@ -1,9 +1,11 @@
 //! Which files are inputs, and what each one's output is called.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use slowshutter_media::{Error, ErrorKind, can_write, drop_results, is_animation, is_picture, is_pipe, results};
+use slowshutter_media::{
+    Error, Observer, can_write, has_lossless_sound, is_animation, is_picture, is_pipe, results, videos_in,
+};
 
 /// How a command names its output after its input.
 #[derive(Clone, Copy)]
@@ -13,33 +15,17 @@ pub struct Naming {
     extension: Option<&'static str>,
     /// For a clip. Without one, the input's is kept where it can be written.
     container: Option<&'static str>,
+    /// Where the input's cannot be written, and its sound is lossless.
+    lossless_container: &'static str,
 }
 
-pub const TRAIL: Naming = Naming { suffix: results::TRAIL, extension: None, container: None };
-pub const BLUR: Naming = Naming { suffix: results::BLUR, extension: None, container: None };
-pub const STILL: Naming = Naming { suffix: results::STILL, extension: Some("jpg"), container: None };
-pub const PREVIEW: Naming = Naming { suffix: results::PREVIEW, extension: Some("png"), container: None };
-
-/// What counts as a video in a folder.
-const VIDEO: [&str; 17] = [
-    "mp4", "m4v", "mov", "mkv", "webm", "avi", "ts", "mts", "m2ts", "mxf", "flv", "wmv", "mpg", "mpeg", "3gp", "gif",
-    "y4m",
-];
-
-/// The videos in a folder, in natural order, apart from hidden files and what was made from the others.
-fn videos_in(folder: &Path) -> Result<Vec<PathBuf>, Error> {
-    let entries = folder
-        .read_dir()
-        .map_err(|why| Error::new(ErrorKind::Failed, format!("cannot read {}: {why}", folder.display())))?;
-    let is_video = |file: &PathBuf| {
-        let is_hidden = file.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-        !is_hidden && VIDEO.iter().any(|kind| file.extension().is_some_and(|own| own.eq_ignore_ascii_case(kind)))
-    };
-    let mut videos: Vec<_> = entries.flatten().map(|entry| entry.path()).filter(is_video).collect();
-    drop_results(&mut videos);
-    videos.sort_by(|a, b| natord::compare(&a.to_string_lossy(), &b.to_string_lossy()));
-    Ok(videos)
-}
+pub const TRAIL: Naming =
+    Naming { suffix: results::TRAIL, extension: None, container: None, lossless_container: "mov" };
+pub const BLUR: Naming = Naming { suffix: results::BLUR, extension: None, container: None, lossless_container: "mov" };
+pub const STILL: Naming =
+    Naming { suffix: results::STILL, extension: Some("jpg"), container: None, lossless_container: "mov" };
+pub const PREVIEW: Naming =
+    Naming { suffix: results::PREVIEW, extension: Some("png"), container: None, lossless_container: "mov" };
 
 impl Naming {
     /// Gives editing codecs, and the codec that only Matroska has, a container that holds them.
@@ -47,6 +33,7 @@ impl Naming {
         match codec {
             Some("prores" | "dnxhr") => Self { container: Some("mov"), ..self },
             Some("ffv1") => Self { container: Some("mkv"), ..self },
+            Some(codec) if codec.contains("vp") || codec.contains("av1") => Self { lossless_container: "mkv", ..self },
             _ => self,
         }
     }
@@ -74,19 +61,30 @@ impl Naming {
         };
         name.push(self.suffix);
         let own = input.extension().filter(|_| can_write(&input) && !input.is_dir() && !is_animation(&input));
-        let extension = self.extension.or(self.container).map(AsRef::as_ref).or(own).unwrap_or("mp4".as_ref());
+        let other = || if has_lossless_sound(&input) { self.lossless_container } else { "mp4" }.as_ref();
+        let extension = self.extension.or(self.container).map(AsRef::as_ref).or(own).unwrap_or_else(other);
         asked.map_or_else(|| input.with_file_name(&name), |folder| folder.join(&name)).with_added_extension(extension)
     }
 
     /// Each input with its output. A folder stands for the videos in it, or else for its pictures as one clip.
-    pub fn pairs(self, inputs: &[PathBuf], asked: Option<&Path>) -> Result<Vec<(PathBuf, PathBuf)>, Error> {
+    pub fn pairs(
+        self,
+        inputs: &[PathBuf],
+        asked: Option<&Path>,
+        observer: &dyn Observer,
+    ) -> Result<Vec<(PathBuf, PathBuf)>, Error> {
         let mut all = Vec::new();
         let is_one_file = asked.is_some_and(|asked| self.output("a".as_ref(), Some(asked)) == asked);
         for input in inputs {
             let has_pictures =
                 || input.read_dir().is_ok_and(|entries| entries.flatten().any(|entry| is_picture(&entry.path())));
-            let videos =
-                if input.is_dir() && !(is_one_file && has_pictures()) { videos_in(input)? } else { Vec::new() };
+            let mut videos = if input.is_dir() { videos_in(input, observer)? } else { Vec::new() };
+            if is_one_file && !videos.is_empty() && has_pictures() {
+                let why =
+                    format!("one output is made of the pictures in {}, so its videos are passed over", input.display());
+                observer.note(&why.into());
+                videos.clear();
+            }
             all.extend(if videos.is_empty() { vec![input.clone()] } else { videos });
         }
         if let Some(file) = asked.filter(|_| is_one_file && all.len() > 1) {
@@ -107,14 +105,20 @@ impl Naming {
             && !is_picture(second)
             && !second.exists()
         {
-            let why = format!("cannot read {}: there is no such file", second.display());
-            return Err(
-                Error::new(ErrorKind::Failed, why).hint(format!("if it is the output, write -o {}", second.display()))
-            );
+            return Err(Error::reading(second, "there is no such file")
+                .hint(format!("if it is the output, write -o {}", second.display())));
         }
-        let pairs: Vec<_> = all.into_iter().map(|input| (input.clone(), self.output(&input, asked))).collect();
+        let mut pairs: Vec<_> = all.into_iter().map(|input| (input.clone(), self.output(&input, asked))).collect();
         // Compared without case, as Windows and macOS do.
         let key = |path: &Path| std::path::absolute(path).unwrap_or_default().to_string_lossy().to_lowercase();
+        let mut uses = HashMap::<_, usize>::new();
+        pairs.iter().for_each(|(_, output)| *uses.entry(key(output)).or_default() += 1);
+        // Of sources with one stem, those that change their kind of file get their own kind in the name.
+        for (input, output) in
+            pairs.iter_mut().filter(|(input, output)| uses[&key(output)] > 1 && input.extension() != output.extension())
+        {
+            *output = with_mark(output, &input.extension().unwrap_or_default().to_string_lossy());
+        }
         let mut taken: HashSet<_> = pairs.iter().map(|(input, _)| key(input)).collect();
         match pairs.iter().find(|(_, output)| pairs.len() > 1 && !taken.insert(key(output))) {
             Some((input, output)) => {
@@ -127,12 +131,15 @@ impl Naming {
     }
 }
 
+/// `path` with a hyphen and `mark` before its extension.
+fn with_mark(path: &Path, mark: &str) -> PathBuf {
+    let mut name = path.file_stem().unwrap_or_default().to_owned();
+    name.push(format!("-{mark}"));
+    path.with_file_name(name).with_added_extension(path.extension().unwrap_or_default())
+}
+
 /// `path`, or the first numbered name like it that no file has.
 pub fn unused(path: PathBuf) -> PathBuf {
-    let numbered = |n: u32| {
-        let mut name = path.file_stem().unwrap_or_default().to_owned();
-        name.push(format!("-{n}"));
-        path.with_file_name(name).with_added_extension(path.extension().unwrap_or_default())
-    };
-    std::iter::once(path.clone()).chain((2..).map(numbered)).find(|path| !path.exists()).unwrap_or_default()
+    let numbered = (2..).map(|n: u32| with_mark(&path, &n.to_string()));
+    std::iter::once(path.clone()).chain(numbered).find(|path| !path.exists()).unwrap_or_default()
 }

@@ -7,7 +7,9 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Value, json};
-use slowshutter_media::{Error, Observer};
+use slowshutter_media::{Error, Message, Observer};
+
+use crate::args::spelt;
 
 static INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
@@ -27,7 +29,6 @@ pub struct Terminal {
     /// Draws nothing unless standard error is a terminal.
     bar: ProgressBar,
     reported: Mutex<Option<Instant>>,
-    noted: Mutex<Vec<String>>,
 }
 
 /// Unlike `eprintln`, this does not panic when standard error has been closed.
@@ -39,12 +40,23 @@ fn style(template: &str) -> ProgressStyle {
     ProgressStyle::with_template(template).expect("the template is valid")
 }
 
-/// From now on Ctrl-C asks the job to stop, so that it can clear up.
+/// A job under `nohup` does, and must outlive its terminal.
+#[cfg(unix)]
+#[allow(unsafe_code, reason = "only the C library tells what a signal does")]
+fn ignores_hang_up() -> bool {
+    // SAFETY: with no new action, the call only fills in the old one, which is plain data.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(libc::SIGHUP, std::ptr::null(), &mut action) == 0 && action.sa_sigaction == libc::SIG_IGN
+    }
+}
+
+/// From now on Ctrl-C, or closing the terminal, asks the job to stop, so that it can clear up.
 pub fn catch_interrupts() {
     let mut signals = signal_hook::consts::TERM_SIGNALS.to_vec();
-    // A job that is not on a terminal may be under `nohup`, and must outlive a hang-up.
+
     #[cfg(unix)]
-    signals.extend(std::io::IsTerminal::is_terminal(&std::io::stderr()).then_some(signal_hook::consts::SIGHUP));
+    signals.extend((!ignores_hang_up()).then_some(signal_hook::consts::SIGHUP));
     for signal in signals {
         // Where a signal cannot be caught, it ends the program as it always would.
         let _ = signal_hook::flag::register(signal, INTERRUPTED.clone());
@@ -56,7 +68,7 @@ impl Terminal {
     pub fn new(voice: Voice, input: String, heading: String) -> Self {
         let bar = if voice == Voice::Person { ProgressBar::no_length() } else { ProgressBar::hidden() };
         let bar = bar.with_style(style("{prefix}{spinner} {msg}")).with_prefix(heading);
-        Self { voice, input, bar, reported: Mutex::default(), noted: Mutex::default() }
+        Self { voice, input, bar, reported: Mutex::default() }
     }
 
     /// Says `words` to a person, or the `event` with its `fields` to a script.
@@ -73,12 +85,9 @@ impl Terminal {
     }
 
     pub fn error(&self, error: &Error) {
-        let hint = error.hint.as_ref().map_or(String::new(), |hint| format!("\n  {hint}"));
-        self.tell(
-            "error",
-            json!({ "message": error.message, "hint": error.hint }),
-            Some(format!("error: {error}{hint}")),
-        );
+        let (message, hint) = (spelt(&error.message), error.hint.as_ref().map(spelt));
+        let words = format!("error: {message}{}", hint.as_ref().map_or(String::new(), |hint| format!("\n  {hint}")));
+        self.tell("error", json!({ "message": message, "hint": hint }), Some(words));
     }
 
     pub fn clear(&self) {
@@ -87,11 +96,9 @@ impl Terminal {
 }
 
 impl Observer for Terminal {
-    fn note(&self, text: &str) {
-        if let Some(mut noted) = self.noted.lock().ok().filter(|noted| noted.iter().all(|said| said != text)) {
-            noted.push(text.to_owned());
-            self.tell("note", json!({ "message": text }), Some(format!("note: {text}")));
-        }
+    fn note(&self, note: &Message) {
+        let text = spelt(note);
+        self.tell("note", json!({ "message": text }), Some(format!("note: {text}")));
     }
 
     fn progress(&self, done: f64, total: Option<f64>) {

@@ -3,6 +3,7 @@ use std::sync::Arc;
 
 use ffmpeg::Rational;
 use slowshutter::{Format, FrameRate, Time, Transfer};
+use slowshutter_model::{Timebase, Timecode};
 
 use crate::av::{Projection, Watch};
 use crate::colour::Colour;
@@ -39,6 +40,10 @@ pub(crate) struct Clip {
     /// The ticks per second of its timestamps.
     pub clock: FrameRate,
     pub duration: Option<Time>,
+    /// For evenly timed pictures, each of which can be had alone.
+    pub frame_count: Option<usize>,
+    /// That of its first frame.
+    pub timecode: Option<Timecode>,
     /// The number in each file's name, for a sequence.
     pub numbers: Option<Vec<i64>>,
 }
@@ -47,6 +52,15 @@ impl Clip {
     /// Whether more than a stray frame is missing from the rate that it declares.
     pub fn is_uneven(&self) -> bool {
         self.mean_rate.as_f64() < 0.98 * self.rate.as_f64()
+    }
+
+    pub fn timebase(&self) -> Timebase {
+        Timebase { rate: self.frame_rate, first: self.timecode }
+    }
+
+    /// Whether it is no pipe.
+    pub fn can_be_read_again(&self) -> bool {
+        self.frame_count.is_some() || self.files.first().is_some_and(|file| file.is_file())
     }
 
     /// What its pictures are brought to.
@@ -81,6 +95,8 @@ impl Clip {
             mean_rate: rate,
             clock: rate,
             duration: Some(Time::from_ticks(frames as i64, rate)),
+            frame_count: Some(frames),
+            timecode: None,
             numbers: None,
         }
     }

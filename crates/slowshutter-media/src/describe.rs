@@ -1,11 +1,13 @@
 //! What a job would do, in words.
 
-use slowshutter::{Alpha, Chroma, Depth, Format, Layout, Motion, Range, Shutter, Speed, Transfer};
+use slowshutter::{Alpha, Chroma, Depth, Effect, Format, Layout, Motion, Range, Shutter, Transfer};
+use slowshutter_model::{Lock, Sharp};
 
 use crate::clip::Clip;
+use crate::effect::EffectStage;
 use crate::output::{Staging, Target};
 use crate::timing::{Timing, nothing_in_range};
-use crate::{Effect, Job, Lock, Observer, Result, Sharp, effect, input, paths, render, still};
+use crate::{Feature, Job, Observer, Result, Task, paths, render, still};
 
 fn pixels(format: Format) -> String {
     let depth = if let Depth::Bits(bits) = format.depth { format!("{bits}-bit") } else { "float".to_owned() };
@@ -51,89 +53,73 @@ impl Job {
     /// Checks what can be checked before the first frame, and says what the source is and what would be done.
     /// Nothing is written.
     pub fn describe(&self, observer: &dyn Observer) -> Result<Vec<String>> {
-        self.on_its_threads(|| self.check_and_describe(observer))
+        Task::perform(self, observer, describe)
     }
+}
 
-    fn check_and_describe(&self, observer: &dyn Observer) -> Result<Vec<String>> {
-        let target = Target::of(self)?;
-        let source = if let Effect::Still(_) = self.effect {
-            still::open(self, observer)?.0
-        } else {
-            input::open(self, observer)?
-        };
-        let clip = source.clip();
-        let timing = Timing::new(self, clip, target.needs_even_times(), observer)?;
-        if let Some(lasts) = clip.duration.filter(|lasts| *lasts <= timing.window.start) {
-            return Err(nothing_in_range(clip, lasts));
-        }
-        let staging = Staging::new(self, &target, clip, timing)?;
-        let is_photo = matches!((&self.effect, &target), (Effect::Still(_), Target::Pictures(_, None)));
-        if matches!(self.effect, Effect::Still(_)) {
-            self.sharp_zone()?;
-        } else {
-            effect::start(self, timing, clip)?;
-        }
-        let how = match target {
-            // Y4M would write its header, which may be to a pipe.
-            _ if is_photo || matches!(target, Target::Y4m) => None,
-            _ => target.create(self, &staging, &*source, timing, observer)?.encoding(),
-        };
-        let when = match timing.fps {
-            _ if is_photo => "one picture".to_owned(),
-            None if !target.needs_even_times() => "at the source's times".to_owned(),
-            _ => format!("at {}", fps(timing.rate)),
-        };
-        let range = [("from", self.start), ("to", self.end)]
-            .map(|(word, time)| time.map_or(String::new(), |time| format!(" {word} {time}")));
-        let written = format!("{}: {when}{}", paths::name(&self.output, "standard output"), range.concat());
-        Ok(vec![
-            found(clip),
-            self.look(clip, observer)?,
-            how.map_or(written.clone(), |how| format!("{written}, {how}")),
-        ])
+fn describe(task: &Task) -> Result<Vec<String>> {
+    let (target, is_still) = (Target::of(task)?, task.feature == Feature::Still);
+    let decoder = if is_still { still::open(task)?.0 } else { task.open_input()? };
+    let clip = decoder.clip();
+    let timing = &Timing::new(task.feature, &task.settings, clip, target.needs_even_times(), task)?;
+    if let Some(lasts) = clip.duration.filter(|lasts| *lasts <= timing.range.start) {
+        return Err(nothing_in_range(clip, lasts));
     }
+    let (staging, zone) = (Staging::new(task, &target, clip, timing)?, task.sharp_zone()?);
+    let is_photo = is_still && matches!(target, Target::Pictures(_, None));
+    if !is_still {
+        EffectStage::new(task, clip, timing, timing.range, zone)?;
+    }
+    let how = match target {
+        // Y4M would write its header, which may be to a pipe.
+        _ if is_photo || matches!(target, Target::Y4m) => None,
+        _ => target.create(task, &staging, &*decoder, timing)?.encoding(),
+    };
+    let when = match timing.plan.grid() {
+        _ if is_photo => "one picture".to_owned(),
+        None if !target.needs_even_times() => "at the source's times".to_owned(),
+        _ => format!("at {}", fps(timing.rate)),
+    };
+    let range = [("from", task.settings.start), ("to", task.settings.end)]
+        .map(|(word, time)| time.map_or(String::new(), |time| format!(" {word} {time}")));
+    let written = format!("{}: {when}{}", paths::name(&task.output, "standard output"), range.concat());
+    Ok(vec![found(clip), look(task, clip, timing)?, how.map_or(written.clone(), |how| format!("{written}, {how}"))])
+}
 
-    fn look(&self, clip: &Clip, observer: &dyn Observer) -> Result<String> {
-        let mut parts = match &self.effect {
-            Effect::Trail { settings, .. } => {
-                vec![format!(
-                    "trail: amount {:.3}, {}, {} light",
-                    settings.amount.get(),
-                    settings.blend,
-                    settings.light
-                )]
-            }
-            Effect::Blur { settings, .. } => {
-                let unit = if let Shutter::Angle(_) = settings.shutter { "°" } else { "" };
-                let motion = match settings.motion {
-                    _ if render::settings(self, clip, observer)?.is_some() => "along the velocity pass",
-                    Motion::None => "from the frames as they are",
-                    _ => "along optical flow",
-                };
-                let speed = (settings.speed != Speed::NORMAL).then(|| format!("at {}x speed", settings.speed));
-                let shutter = format!(
-                    "blur: a {}{unit} {} shutter {motion}, {} light",
-                    settings.shutter, settings.curve, settings.light
-                );
-                [shutter].into_iter().chain(speed).collect()
-            }
-            Effect::Still(still) => {
-                let blend = if still.chooses_blend {
-                    "mean or lighten, by the scene".to_owned()
-                } else {
-                    still.settings.blend.to_string()
-                };
-                let lock = still
-                    .lock
-                    .map(|lock| if lock == Lock::Ground { "aligned" } else { "following the subject" }.to_owned());
-                [format!("still: {blend}, {} light", still.settings.light)].into_iter().chain(lock).collect()
-            }
-        };
-        parts.extend(self.sharp.as_ref().map(|sharp| match sharp {
-            Sharp::Radial(radial) => format!("sharp at {radial}"),
-            Sharp::Subject(point) => format!("sharp on the subject at {point}"),
-            Sharp::Mask(path) => format!("sharp where {} is white", path.display()),
-        }));
-        Ok(parts.join(", "))
-    }
+fn look(task: &Task, clip: &Clip, timing: &Timing) -> Result<String> {
+    let settings = &task.settings;
+    let mut parts = match &timing.effect {
+        _ if task.feature == Feature::Still => {
+            let blend =
+                settings.still_blend().map_or("mean or lighten, by the scene".to_owned(), |blend| blend.to_string());
+            let lock = settings
+                .lock()
+                .map(|lock| if lock == Lock::Ground { "aligned" } else { "following the subject" }.to_owned());
+            [format!("still: {blend}, {} light", settings.still().light)].into_iter().chain(lock).collect()
+        }
+        Effect::Trail(look) => {
+            let amount =
+                look.amount.constant().map_or(look.amount.to_string(), |amount| format!("{:.3}", amount.get()));
+            vec![format!("trail: amount {amount}, {}, {} light", look.blend, look.light)]
+        }
+        Effect::Blur(look) => {
+            let unit = if let Some(Shutter::Angle(_)) = look.shutter.constant() { "°" } else { "" };
+            let motion = match look.motion {
+                _ if render::is_chosen(task, settings, clip, timing)? => "along the velocity pass",
+                Motion::None => "from the frames as they are",
+                _ => "along optical flow",
+            };
+            let speed =
+                look.speed.constant().map_or(format!("at speeds {}", look.speed), |speed| format!("at {speed}x speed"));
+            let shutter =
+                format!("blur: a {}{unit} {} shutter {motion}, {} light", look.shutter, look.curve, look.light);
+            [shutter].into_iter().chain((!timing.map().is_identity()).then_some(speed)).collect()
+        }
+    };
+    parts.extend(settings.sharp.as_ref().map(|sharp| match sharp {
+        Sharp::Radial(radial) => format!("sharp at {radial}"),
+        Sharp::Subject(point) => format!("sharp on the subject at {point}"),
+        Sharp::Mask(path) => format!("sharp where {} is white", path.display()),
+    }));
+    Ok(parts.join(", "))
 }

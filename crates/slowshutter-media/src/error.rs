@@ -1,7 +1,10 @@
 use std::fmt::Display;
 use std::path::Path;
 
+use slowshutter_model::SettingsError;
+
 use crate::paths::name;
+use crate::{Message, message};
 
 /// Why a job did not finish.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -10,9 +13,9 @@ pub struct Error {
     /// What sort of trouble it is.
     pub kind: ErrorKind,
     /// Names the file or setting, and what is wrong with it.
-    pub message: String,
+    pub message: Message,
     /// What to do about it.
-    pub hint: Option<String>,
+    pub hint: Option<Message>,
 }
 
 /// The sorts of [`Error`].
@@ -28,16 +31,18 @@ pub enum ErrorKind {
     Cancelled,
     /// The program that read the output has gone.
     ClosedPipe,
+    /// The output is there already, and the job was told to pass over such.
+    Skipped,
 }
 
 impl Error {
     /// An error without a hint.
-    pub fn new(kind: ErrorKind, message: impl Display) -> Self {
-        Self { kind, message: message.to_string(), hint: None }
+    pub fn new(kind: ErrorKind, message: impl Into<Message>) -> Self {
+        Self { kind, message: message.into(), hint: None }
     }
 
     /// An error of [`ErrorKind::Usage`].
-    pub fn usage(message: impl Display) -> Self {
+    pub fn usage(message: impl Into<Message>) -> Self {
         Self::new(ErrorKind::Usage, message)
     }
 
@@ -45,17 +50,18 @@ impl Error {
         Self::new(ErrorKind::Cancelled, "interrupted; nothing was written")
     }
 
-    pub(crate) fn reading(path: &Path, why: impl Display) -> Self {
-        Self::new(ErrorKind::Failed, format!("cannot read {}: {why}", name(path, "standard input")))
+    /// An error that names the file which could not be read.
+    pub fn reading(path: &Path, why: impl Into<Message>) -> Self {
+        Self::new(ErrorKind::Failed, message![format!("cannot read {}: ", name(path, "standard input")), why])
     }
 
-    pub(crate) fn writing(path: &Path, why: impl Display) -> Self {
-        Self::new(ErrorKind::Failed, format!("cannot write {}: {why}", name(path, "standard output")))
+    pub(crate) fn writing(path: &Path, why: impl Into<Message>) -> Self {
+        Self::new(ErrorKind::Failed, message![format!("cannot write {}: ", name(path, "standard output")), why])
     }
 
     /// Adds what to do about it.
-    pub fn hint(self, hint: impl Display) -> Self {
-        Self { hint: Some(hint.to_string()), ..self }
+    pub fn hint(self, hint: impl Into<Message>) -> Self {
+        Self { hint: Some(hint.into()), ..self }
     }
 
     pub(crate) fn kind(self, kind: ErrorKind) -> Self {
@@ -65,7 +71,13 @@ impl Error {
 
 impl From<slowshutter::Error> for Error {
     fn from(error: slowshutter::Error) -> Self {
-        Self::new(ErrorKind::Failed, error)
+        Self::new(ErrorKind::Failed, error.to_string())
+    }
+}
+
+impl From<SettingsError> for Error {
+    fn from(SettingsError { message, hint }: SettingsError) -> Self {
+        Self { kind: ErrorKind::Usage, message, hint }
     }
 }
 
@@ -77,10 +89,10 @@ pub(crate) trait Context<T> {
 
 impl<T, E: Display> Context<T> for Result<T, E> {
     fn reading(self, path: &Path) -> Result<T, Error> {
-        self.map_err(|why| Error::reading(path, why))
+        self.map_err(|why| Error::reading(path, why.to_string()))
     }
 
     fn writing(self, path: &Path) -> Result<T, Error> {
-        self.map_err(|why| Error::writing(path, why))
+        self.map_err(|why| Error::writing(path, why.to_string()))
     }
 }

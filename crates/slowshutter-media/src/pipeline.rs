@@ -1,172 +1,180 @@
-//! Decoding, the effect and encoding, each on its own thread, joined by short queues.
+//! The one loop of every job: decoding, a stage that makes frames, and encoding, joined by short queues.
 
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender, SyncSender};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::sync::{Arc, OnceLock};
 use std::thread;
 use std::time::Duration;
 
-use slowshutter::{FrameBuf, Span, Time};
+use slowshutter::{PooledFrame, Span, Time};
 
 use crate::clip::Clip;
-use crate::effect::{self, Outlet, Running};
-use crate::input::{self, Carried, Damage, Event, Source};
-use crate::output::{Sink, Staging, Target};
+use crate::input::{Carried, Damage, Decoder, Event, Picture};
+use crate::output::Sink;
+use crate::picture::openexr::ExrFile;
+use crate::threads::cannot_start;
 use crate::timing::{Timing, nothing_in_range};
-use crate::{Effect, Error, ErrorKind, Job, Observer, Result, render, still};
+use crate::{Error, ErrorKind, Result, Task};
 
-enum Read {
-    Event(Event),
-    End(Option<Damage>),
+/// A queue holds at most so many frames, and so many bytes of them.
+const MOST_QUEUED: (usize, usize) = (4, 100_000_000);
+/// How often a job that waits for its source looks whether it should stop.
+const PATIENCE: Duration = Duration::from_millis(50);
+
+/// The middle of the pipeline. It runs on the job's threads.
+pub(crate) trait Stage: Send {
+    /// Takes the next picture, or `None` after the last.
+    fn push(&mut self, picture: Option<Picture>) -> Result<()>;
+
+    /// The next result, if one is ready.
+    fn pull(&mut self) -> Result<Option<Made>> {
+        Ok(None)
+    }
+
+    /// Whether later pictures would change nothing.
+    fn is_done(&self) -> bool;
+}
+
+/// An output frame, and when it is shown.
+pub(crate) enum Made {
+    Picture(PooledFrame, Span),
+    Layers(Box<ExrFile>, Span),
 }
 
 enum Write {
-    Picture(FrameBuf, Span),
+    Made(Made),
     Carried(Carried),
     Finish,
 }
 
-impl Job {
-    /// Does the job. The output appears under its name only when it is whole.
-    pub fn run(&self, observer: &dyn Observer) -> Result<()> {
-        self.on_its_threads(|| match &self.effect {
-            Effect::Still(still) => still::run(self, still, &Target::of(self)?, observer),
-            _ => self.run_on_clip(Target::of(self)?, observer),
+/// One run through a clip's range.
+pub(crate) struct Pipeline<'a> {
+    pub task: &'a Task<'a>,
+    pub clip: &'a Clip,
+    pub timing: &'a Timing,
+    /// Is told each time of the source that has been reached.
+    pub report: &'a dyn Fn(Time),
+}
+
+/// How a run ended.
+#[derive(Default)]
+pub(crate) struct Ending {
+    pub damage: Option<Damage>,
+    /// When the last picture that the stage took ends.
+    reached: Time,
+    made: u64,
+}
+
+/// An event, or `None` at the end, with the damage that was found before it.
+type Read = Result<(Option<Event>, Option<Damage>)>;
+
+impl Pipeline<'_> {
+    /// A stage that reads its own files has no `decoder`, and one that keeps its results has no `sink`.
+    pub fn run(
+        &self,
+        decoder: Option<Box<dyn Decoder>>,
+        stage: &mut dyn Stage,
+        sink: Option<Box<dyn Sink + '_>>,
+    ) -> Result<Ending> {
+        let frame_bytes = self.clip.format.frame_bytes(self.clip.size.0, self.clip.size.1);
+        let room = if decoder.is_some() { MOST_QUEUED.0.min(MOST_QUEUED.1 / frame_bytes) } else { 0 };
+        let stop = Arc::new(OnceLock::new());
+        let events = decoder.map(|decoder| start_reading(decoder, room, stop.clone())).transpose()?;
+        let Some(sink) = sink else { return self.work(events, &stop, stage, None) };
+        thread::scope(|scope| {
+            let ((to_writer, writes), task) = (mpsc::sync_channel(room), self.task);
+            let writer =
+                thread::Builder::new().spawn_scoped(scope, move || write(sink, writes, task)).map_err(cannot_start)?;
+            let worked = self.work(events, &stop, stage, Some(&to_writer)).and_then(|ending| match ending.made {
+                0 => Err(nothing_in_range(self.clip, self.clip.duration.unwrap_or(ending.reached))),
+                _ => send(Some(&to_writer), Write::Finish).map(|()| ending),
+            });
+            drop(to_writer);
+            // If the writer has failed, that is why the stage could not send.
+            writer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).and(worked)
         })
     }
 
-    fn run_on_clip(&self, target: Target, observer: &dyn Observer) -> Result<()> {
-        let mut source = input::open(self, observer)?;
-        let clip = source.clip().clone();
-        if let Some(settings) = render::settings(self, &clip, observer)? {
-            return render::run(self, settings, &target, &*source, observer);
+    fn work(
+        &self,
+        events: Option<Receiver<Read>>,
+        stop: &OnceLock<Time>,
+        stage: &mut dyn Stage,
+        writer: Option<&SyncSender<Write>>,
+    ) -> Result<Ending> {
+        let mut ending = Ending::default();
+        while let Some(events) = events.as_ref().filter(|_| writer.is_some() || !stage.is_done()) {
+            self.task.check_cancelled()?;
+            let (event, damage) = match events.recv_timeout(PATIENCE) {
+                Ok(read) => read?,
+                Err(RecvTimeoutError::Timeout) => continue,
+                Err(RecvTimeoutError::Disconnected) => {
+                    return Err(Error::reading(&self.clip.path, "the decoder stopped"));
+                }
+            };
+            ending.damage = ending.damage.or(damage);
+            match event {
+                None => break,
+                Some(Event::Carried(carried)) => send(writer, Write::Carried(carried))?,
+                Some(Event::Picture(_)) if stage.is_done() => {}
+                Some(Event::Picture(picture)) => {
+                    ending.reached = picture.span.end;
+                    ending.made += self.step(stage, Some(picture), writer)?;
+                    (self.report)(ending.reached);
+                    if stage.is_done() {
+                        stop.get_or_init(|| {
+                            self.timing.until.map_or(ending.reached, |until| self.timing.map().source(until))
+                        });
+                    }
+                }
+            }
         }
-        let timing = Timing::new(self, &clip, target.needs_even_times(), observer)?;
-        let staging = Staging::new(self, &target, &clip, timing)?;
-        let mut started = effect::start(self, timing, &clip)?;
-        started.direct(&mut *source)?;
-        let sink = target.create(self, &staging, &*source, timing, observer)?;
+        // The reader runs ahead, and may have met damage that lies past what was asked for.
+        ending.damage.take_if(|damage| stage.is_done() && damage.time >= ending.reached);
+        ending.made += self.step(stage, None, writer)?;
+        Ok(ending)
+    }
 
-        let stop = Arc::new(OnceLock::new());
-        let events = start_reading(source, stop.clone());
-        let damage = thread::scope(|scope| {
-            let ((to_writer, writes), (to_effect, spares)) = (mpsc::sync_channel(3), mpsc::channel());
-            let writer = scope.spawn(|| write(sink, writes, to_effect, observer));
-            let stage = Stage { clip: &clip, timing, observer, to_writer, spares, blank: None, sent: 0 };
-            let worked = stage.run(&mut *started.effect, events, &stop);
-            // If the writer has failed, that is why the effect could not send.
-            writer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).and(worked)
-        })?;
-        staging.conclude(&clip, damage, observer)
+    /// Gives the stage a picture, sends on what it makes, and counts that.
+    fn step(&self, stage: &mut dyn Stage, picture: Option<Picture>, writer: Option<&SyncSender<Write>>) -> Result<u64> {
+        let (mut next, mut count) = (self.task.pools.compute(|| stage.push(picture).and_then(|()| stage.pull()))?, 0);
+        while let Some(made) = next {
+            self.task.check_cancelled()?;
+            send(writer, Write::Made(made))?;
+            (next, count) = (self.task.pools.compute(|| stage.pull())?, count + 1);
+        }
+        Ok(count)
     }
 }
 
+fn send(writer: Option<&SyncSender<Write>>, write: Write) -> Result<()> {
+    writer.map_or(Ok(()), |writer| writer.send(write).map_err(|_| Error::new(ErrorKind::Failed, "the encoder stopped")))
+}
+
 /// The thread is never joined, since it may be waiting on a pipe. It ends once nothing receives from it.
-fn start_reading(mut source: Box<dyn Source>, stop: Arc<OnceLock<Time>>) -> Receiver<Result<Read>> {
-    let (sender, events) = mpsc::sync_channel(4);
-    thread::spawn(move || {
+fn start_reading(mut decoder: Box<dyn Decoder>, room: usize, stop: Arc<OnceLock<Time>>) -> Result<Receiver<Read>> {
+    let (sender, events) = mpsc::sync_channel(room);
+    let read = move || {
         loop {
-            stop.get().inspect(|time| source.stop_at(**time));
-            let read = source.next().map(|event| event.map_or_else(|| Read::End(source.damage()), Read::Event));
-            let is_last = !matches!(read, Ok(Read::Event(_)));
+            stop.get().inspect(|time| decoder.stop_at(**time));
+            let read = decoder.next().map(|event| (event, decoder.damage()));
+            let is_last = !matches!(read, Ok((Some(_), _)));
             if sender.send(read).is_err() || is_last {
                 return;
             }
         }
-    });
-    events
+    };
+    thread::Builder::new().spawn(read).map(|_| events).map_err(cannot_start)
 }
 
-fn write(
-    mut sink: Box<dyn Sink + '_>,
-    writes: Receiver<Write>,
-    spares: Sender<FrameBuf>,
-    observer: &dyn Observer,
-) -> Result<()> {
+fn write(mut sink: Box<dyn Sink + '_>, writes: Receiver<Write>, task: &Task) -> Result<()> {
     for write in writes {
+        task.check_cancelled()?;
         match write {
-            _ if observer.is_cancelled() => return Err(Error::cancelled()),
-            Write::Picture(frame, shown) => {
-                sink.picture(&frame.view(), shown)?;
-                drop(spares.send(frame));
-            }
-            Write::Carried(carried) => sink.carry(carried, observer)?,
+            Write::Made(Made::Picture(frame, shown)) => sink.picture(&slowshutter::AsFrame::as_frame(&frame), shown)?,
+            Write::Made(Made::Layers(file, shown)) => sink.layers(*file, shown)?,
+            Write::Carried(carried) => sink.carry(carried, task)?,
             Write::Finish => return sink.finish(),
         }
     }
     Ok(())
-}
-
-/// The middle of the pipeline.
-struct Stage<'a> {
-    clip: &'a Clip,
-    timing: Timing,
-    observer: &'a dyn Observer,
-    to_writer: SyncSender<Write>,
-    spares: Receiver<FrameBuf>,
-    blank: Option<FrameBuf>,
-    sent: u64,
-}
-
-impl Stage<'_> {
-    fn run(
-        mut self,
-        effect: &mut dyn Running,
-        events: Receiver<Result<Read>>,
-        stop: &OnceLock<Time>,
-    ) -> Result<Option<Damage>> {
-        let window = self.timing.window;
-        let mut reached = Time::ZERO;
-        let damage = loop {
-            if self.observer.is_cancelled() {
-                return Err(Error::cancelled());
-            }
-            match events.recv_timeout(Duration::from_millis(50)) {
-                Err(RecvTimeoutError::Timeout) => {}
-                Err(RecvTimeoutError::Disconnected) => {
-                    return Err(Error::reading(&self.clip.path, "the decoder stopped"));
-                }
-                Ok(read) => match read? {
-                    Read::End(damage) => break damage,
-                    Read::Event(Event::Carried(carried)) => self.pass(Write::Carried(carried))?,
-                    Read::Event(Event::Picture(_)) if effect.is_done() => {}
-                    Read::Event(Event::Picture(picture)) => {
-                        reached = picture.span.end;
-                        effect.push(Some(picture), &mut self)?;
-                        self.timing.report(reached, self.clip, self.observer);
-                        if effect.is_done() {
-                            stop.get_or_init(|| {
-                                self.timing.until.map_or(window.end, |until| self.timing.speed.source(until))
-                            });
-                        }
-                    }
-                },
-            }
-        };
-        effect.push(None, &mut self)?;
-        if self.sent == 0 {
-            return Err(nothing_in_range(self.clip, self.clip.duration.unwrap_or(reached)));
-        }
-        self.pass(Write::Finish)?;
-        // The reader runs ahead, and may have met damage that lies past what was asked for.
-        Ok(damage.filter(|damage| !effect.is_done() || damage.time < reached))
-    }
-
-    fn pass(&self, write: Write) -> Result<()> {
-        self.to_writer.send(write).map_err(|_| Error::new(ErrorKind::Failed, "the encoder stopped"))
-    }
-}
-
-impl Outlet for Stage<'_> {
-    fn blank(&mut self) -> Result<&mut FrameBuf> {
-        let frame = match self.blank.take().or_else(|| self.spares.try_recv().ok()) {
-            Some(frame) => frame,
-            None => FrameBuf::zeroed(self.clip.size.0, self.clip.size.1, self.clip.format)?,
-        };
-        Ok(self.blank.insert(frame))
-    }
-
-    fn send(&mut self, shown: Span) -> Result<()> {
-        self.sent += 1;
-        self.blank.take().map_or(Ok(()), |frame| self.pass(Write::Picture(frame, shown)))
-    }
 }

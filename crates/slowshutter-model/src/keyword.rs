@@ -2,7 +2,7 @@
 macro_rules! keywords {
     (
         $(#[$meta:meta])* $name:ident, $setting:literal {
-            $(#[$first_meta:meta])* $first:ident = $first_word:literal,
+            $(#[$first_meta:meta])* $first:ident = $first_word:literal $(| $alias:literal)?,
             $($(#[$variant_meta:meta])* $variant:ident = $word:literal,)*
         }
     ) => {
@@ -23,7 +23,7 @@ macro_rules! keywords {
 
             fn from_str(text: &str) -> Result<Self, Self::Err> {
                 match text.trim().to_ascii_lowercase().as_str() {
-                    $first_word => Ok(Self::$first),
+                    $first_word $(| $alias)? => Ok(Self::$first),
                     $($word => Ok(Self::$variant),)*
                     _ => Err($crate::SettingError {
                         setting: $setting,

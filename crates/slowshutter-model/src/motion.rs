@@ -15,6 +15,16 @@ keywords! {
 }
 
 keywords! {
+    /// What becomes of a frame that shows the last one's picture again.
+    Repeats, "repeats" {
+        /// Where the source failed to update it, motion is rebuilt through it. Any other stillness is a hold.
+        Detect = "detect",
+        /// All stillness is a hold, and stays as long and where it was.
+        Keep = "keep",
+    }
+}
+
+keywords! {
     /// Whether an exposure stops at a scene cut.
     Cuts, "cuts" {
         /// No light crosses one.

@@ -1,7 +1,8 @@
 use std::{fmt, str::FromStr};
 
+use crate::keyword::keywords;
 use crate::number::{self, Exact};
-use crate::{Curve, Cuts, FrameRate, Light, Motion, Quality, SettingError, Time};
+use crate::{Curve, Cuts, FrameRate, Keyable, Keys, Light, Motion, Quality, Repeats, SettingError, Span, Time};
 
 /// A shutter angle: 360° is open for the whole of a frame's interval.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -68,6 +69,24 @@ impl Shutter {
     }
 }
 
+impl Keyable for Shutter {
+    fn toward(self, other: Self, share: f64) -> Self {
+        let between = |a: Exact, b: Exact, steps| {
+            number::bounded(a + number::from_f64(number::to_f64(b - a) * share).unwrap_or_default(), steps)
+        };
+        match (self, other) {
+            (Self::Angle(a), Self::Angle(b)) => Self::Angle(Angle(between(a.0, b.0, 1000))),
+            (Self::Time(a), Self::Time(b)) => Self::Time(ExposureTime(Time(between(a.0.0, b.0.0, 1_000_000)))),
+            _ => self,
+        }
+    }
+
+    fn check_beside(self, other: Self) -> Result<(), SettingError> {
+        let error = SettingError { setting: "a shutter's keys", expected: "all angles or all times" };
+        (std::mem::discriminant(&self) == std::mem::discriminant(&other)).then_some(()).ok_or(error)
+    }
+}
+
 impl Default for Shutter {
     fn default() -> Self {
         Self::Angle(Angle(Exact::from(180)))
@@ -91,9 +110,35 @@ impl FromStr for Shutter {
 impl fmt::Display for Shutter {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
+            // Typed without its unit, so small an angle is refused as a likely mistake.
+            Self::Angle(angle) if angle.0 > Exact::ZERO && angle.0 <= Exact::ONE => write!(f, "{}deg", angle.degrees()),
             Self::Angle(angle) => angle.degrees().fmt(f),
             Self::Time(time) => time.0.fmt(f),
         }
+    }
+}
+
+keywords! {
+    /// Where a frame's instant lies in its shutter.
+    Phase, "phase" {
+        /// In the middle, so a streak runs both ways.
+        Centre = "centre" | "center",
+        /// The shutter opens at it, so a streak runs ahead.
+        Start = "start",
+        /// The shutter closes at it, so a streak trails behind.
+        End = "end",
+    }
+}
+
+impl Phase {
+    /// When a shutter is open that stays so for `open`.
+    pub(crate) fn around(self, instant: Time, open: Time) -> Span {
+        let start = match self {
+            Self::Centre => instant - Time(open.0 / 2),
+            Self::Start => instant,
+            Self::End => instant - open,
+        };
+        Span { start, end: start + open }
     }
 }
 
@@ -133,6 +178,12 @@ impl Speed {
     }
 }
 
+impl Keyable for Speed {
+    fn toward(self, other: Self, share: f64) -> Self {
+        Self::new(self.as_f64() * (other.as_f64() / self.as_f64()).powf(share)).unwrap_or(self)
+    }
+}
+
 impl Default for Speed {
     fn default() -> Self {
         Self::NORMAL
@@ -158,14 +209,16 @@ impl fmt::Display for Speed {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct BlurSettings {
     /// How long the shutter is open, in played time.
-    pub shutter: Shutter,
+    pub shutter: Keys<Shutter>,
+    /// Where a frame's instant lies in that time.
+    pub phase: Phase,
     /// How it opens and closes.
     pub curve: Curve,
-    /// The output's rate. With `None`, output frames have the source's times or, at another speed, the rate of its
-    /// first frame.
+    /// The output's rate. With `None`, output frames have the source's times or, at another speed, its usual
+    /// rate.
     pub fps: Option<FrameRate>,
     /// How fast the source is played.
-    pub speed: Speed,
+    pub speed: Keys<Speed>,
     /// What is summed.
     pub light: Light,
     /// Where the light between frames comes from.
@@ -174,4 +227,6 @@ pub struct BlurSettings {
     pub quality: Quality,
     /// Whether an exposure stops at a scene cut.
     pub cuts: Cuts,
+    /// Whether motion is rebuilt through repeated frames.
+    pub repeats: Repeats,
 }

@@ -23,6 +23,16 @@ keywords! {
     }
 }
 
+impl Gaps {
+    /// Above this many pixels, rebuilding motion takes over 2 GB, so a mean only does it when told to.
+    const MOST_FILLED: usize = 9_000_000;
+
+    /// What is done unless the user says, for frames of so many pixels.
+    pub fn usual(blend: StillBlend, pixels: usize) -> Self {
+        if blend == StillBlend::Mean && pixels > Self::MOST_FILLED { Self::Keep } else { Self::Fill }
+    }
+}
+
 /// The look of a long exposure.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct StillSettings {
@@ -40,6 +50,11 @@ impl StillSettings {
     /// Whether every moment counts the same, so that the exposure's length need not be known.
     pub fn is_even(&self) -> bool {
         self.curve == Curve::Box && !self.comet
+    }
+
+    /// Whether the exposure's length must be known before its first frame is added.
+    pub fn needs_length(&self) -> bool {
+        !self.is_even() || self.blend == StillBlend::Median
     }
 
     /// How much the frame shown during `frame` counts in an exposure that lasts for the `whole`.

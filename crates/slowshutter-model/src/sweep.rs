@@ -32,7 +32,7 @@ impl Sweep {
             let shows = from == to && (is_last || to < frame.end);
             return shows.then(|| Self { offsets, ..Self::centred(0.0, &Curve::Box) });
         }
-        let moments = [from, to].map(|time| (time - shutter.start).as_secs_f64() / shutter.duration().as_secs_f64());
+        let moments = [from, to].map(|time| exposure.moment(time));
         let flash = if to == shutter.end { exposure.curve.flash() } else { 0.0 };
         Some(Self { curve: exposure.curve.clone(), moments, offsets, flash })
             .filter(|own| from < to && own.light() > 0.0)

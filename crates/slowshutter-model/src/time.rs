@@ -16,6 +16,21 @@ impl Time {
         Self(rate.0.recip() * i128::from(count))
     }
 
+    /// `numerator / denominator` seconds, exactly. `None` if the denominator is 0.
+    pub fn from_fraction(numerator: i64, denominator: i64) -> Option<Self> {
+        (denominator != 0).then(|| Self(Exact::new(numerator.into(), denominator.into())))
+    }
+
+    /// The numerator and the denominator of its seconds, in lowest terms. The denominator is above 0.
+    pub fn fraction(self) -> (i128, i128) {
+        (*self.0.numer(), *self.0.denom())
+    }
+
+    /// To the nearest nanosecond, within ±10¹² seconds. NaN gives 0.
+    pub fn from_secs_f64(seconds: f64) -> Self {
+        Self(number::from_f64(seconds.clamp(-1e12, 1e12)).unwrap_or_default())
+    }
+
     /// Whole milliseconds.
     pub fn from_millis(count: i64) -> Self {
         Self(Exact::new(count.into(), 1000))
@@ -24,6 +39,16 @@ impl Time {
     /// The nearest number of ticks at `rate`.
     pub fn ticks(self, rate: FrameRate) -> i64 {
         (self.0 * rate.0).round().to_integer().clamp(i64::MIN.into(), i64::MAX.into()) as i64
+    }
+
+    /// How many whole ticks at `rate` have passed: the number of the frame that shows at this time.
+    pub fn frame(self, rate: FrameRate) -> i64 {
+        (self.0 * rate.0).floor().to_integer().clamp(i64::MIN.into(), i64::MAX.into()) as i64
+    }
+
+    /// The number of the first frame at `rate` that starts at or after this time.
+    pub fn next_frame(self, rate: FrameRate) -> i64 {
+        -Self(-self.0).frame(rate)
     }
 
     /// This time multiplied by `factor`, taken to the nearest 256th.
@@ -119,6 +144,12 @@ impl Span {
     pub fn contains(self, time: Time) -> bool {
         self.start <= time && time < self.end
     }
+
+    /// The time that is in both, if there is any.
+    pub fn overlap(self, other: Self) -> Option<Self> {
+        Some(Self { start: self.start.max(other.start), end: self.end.min(other.end) })
+            .filter(|both| both.start < both.end)
+    }
 }
 
 impl From<ops::Range<Time>> for Span {
@@ -140,6 +171,16 @@ impl FrameRate {
     /// `frames` in every `seconds`. Both must be above 0.
     pub fn new(frames: i32, seconds: i32) -> Result<Self, SettingError> {
         if frames > 0 && seconds > 0 { Ok(Self(Exact::new(frames.into(), seconds.into()))) } else { Err(Self::INVALID) }
+    }
+
+    /// The rate whose frames last this long, to the nearest that has terms of 31 bits.
+    pub fn of_period(period: Time) -> Result<Self, SettingError> {
+        let period = number::bounded(period.0, 1_000_000_000);
+        let (mut seconds, mut frames) = (*period.numer(), *period.denom());
+        while seconds > i32::MAX.into() {
+            (seconds, frames) = (seconds / 2, (frames / 2).max(1));
+        }
+        Self::new(frames as i32, seconds.max(0) as i32)
     }
 
     /// Frames and seconds, in lowest terms.

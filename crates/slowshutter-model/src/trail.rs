@@ -1,7 +1,7 @@
 use std::{fmt, str::FromStr};
 
 use crate::keyword::keywords;
-use crate::{Light, SettingError};
+use crate::{Cuts, Keyable, Keys, Light, SettingError, Time};
 
 /// The share of a trail's history that is left after 1/60 s: at least 0, and below 1.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
@@ -34,6 +34,12 @@ impl Amount {
     /// How long it takes until only this `share` of the history is left.
     pub fn seconds_to_fade_to(self, share: f64) -> f64 {
         share.ln() / self.0.ln() / 60.0
+    }
+}
+
+impl Keyable for Amount {
+    fn toward(self, other: Self, share: f64) -> Self {
+        Self::new(self.0 + (other.0 - self.0) * share).unwrap_or(self)
     }
 }
 
@@ -107,4 +113,47 @@ pub struct TrailSettings {
     pub alpha: TrailAlpha,
     /// What is summed.
     pub light: Light,
+}
+
+/// The look of a trail on a clip, whose amount may change and which may have cuts.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ClipTrailSettings {
+    /// How long it is.
+    pub amount: Keys<Amount>,
+    /// How a frame enters it.
+    pub blend: TrailBlend,
+    /// Whether alpha is trailed.
+    pub alpha: TrailAlpha,
+    /// What is summed.
+    pub light: Light,
+    /// Whether it starts again at a scene cut. By default it does not.
+    pub cuts: Cuts,
+}
+
+impl Default for ClipTrailSettings {
+    fn default() -> Self {
+        let TrailSettings { amount, blend, alpha, light } = TrailSettings::default();
+        Self { amount: amount.into(), blend, alpha, light, cuts: Cuts::Ignore }
+    }
+}
+
+impl ClipTrailSettings {
+    /// The settings for the frame that stands for this time.
+    pub fn at(&self, time: Time) -> TrailSettings {
+        // An amount of 0 switches a trail off, but a later key needs the history.
+        let least = if self.amount.constant().is_some() { 0.0 } else { f64::MIN_POSITIVE };
+        TrailSettings {
+            amount: Amount(self.amount.at(time).0.max(least)),
+            blend: self.blend,
+            alpha: self.alpha,
+            light: self.light,
+        }
+    }
+
+    /// How long ago a frame may be and still show by a code, in samples of so many bits.
+    pub fn memory(&self, bits: u8) -> Time {
+        // The light of the first code above black: in 8 bits on a gamma of 2.4, and in 16 bits or in PQ.
+        let faintest = if bits > 8 { 1e-12 } else { 1e-6 };
+        Time::from_secs_f64(self.amount.values().map(|amount| amount.seconds_to_fade_to(faintest)).fold(0.0, f64::max))
+    }
 }

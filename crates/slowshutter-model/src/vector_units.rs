@@ -1,4 +1,4 @@
-use std::str::FromStr;
+use std::{fmt, str::FromStr};
 
 use crate::SettingError;
 use crate::keyword::keywords;
@@ -46,5 +46,12 @@ impl FromStr for VectorScale {
         let number = |text: &str| text.trim().parse().map_err(|_| Self::INVALID);
         let (x, y) = text.split_once(',').unwrap_or((text, text));
         Self::new(number(x)?, number(y)?)
+    }
+}
+
+impl fmt::Display for VectorScale {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [x, y] = self.0;
+        if x == y { x.fmt(f) } else { write!(f, "{x},{y}") }
     }
 }

@@ -1,7 +1,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::kernel::lanes::*;
-use crate::kernel::{Codec, Need, Scratch, Tile, for_each_band};
+use crate::kernel::{Need, PixelConverter, Scratch, Tile, for_each_band};
 use crate::simd::vectorized;
 use crate::{Alpha, Error, Frame, FrameMut, Light};
 
@@ -44,8 +44,8 @@ fn convert_through(source: &Frame, matrix: Option<[[f32; 3]; 3]>, target: &mut F
     let (from, to) = (source.format(), target.format());
     let keeps_codes = from.transfer == to.transfer && from.alpha == to.alpha && matrix.is_none();
     let light = if keeps_codes { Light::Encoded } else { Light::Linear };
-    let reader = Codec::new(from, Need { light, rgb: true, premultiplied: to.alpha != Alpha::Straight });
-    let writer = Codec::new(to, Need { light, rgb: true, premultiplied: false });
+    let reader = PixelConverter::new(from, Need { light, rgb: true, premultiplied: to.alpha != Alpha::Straight });
+    let writer = PixelConverter::new(to, Need { light, rgb: true, premultiplied: false });
     let (clipped, flattened) = (AtomicBool::new(false), AtomicBool::new(false));
     for_each_band(target.view_mut(), &mut [], &|mut band, _| {
         let [mut read, mut written, mut spare] = [(); 3].map(|()| Scratch::new());

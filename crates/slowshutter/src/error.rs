@@ -23,6 +23,8 @@ pub enum Error {
     FormatMismatch { expected: Format, found: Format },
     #[error(transparent)]
     OutOfOrder(#[from] OutOfOrder),
+    #[error("the clip has no frame at {0}")]
+    NoFrame(Time),
     #[error("a frame at {time} came after one at {previous}")]
     Backwards { time: Time, previous: Time },
 }

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use crate::flow::Plane;
 use crate::kernel::lanes::*;
 use crate::kernel::mix::{Keep, Rule};
-use crate::kernel::{Codec, Floats, Scratch, Tile};
+use crate::kernel::{Floats, PixelConverter, Scratch, Tile};
 use crate::simd::vectorized;
 use crate::{Frame, Radial, SharpZone};
 
@@ -70,7 +70,7 @@ impl<'a> Shape<'a> {
 }
 
 /// `1 − s` for each pixel of frames of one size, and for each chroma sample where the
-/// codec sums those as they are.
+/// converter sums those as they are.
 #[derive(Default)]
 pub(crate) struct Softness {
     zone: SharpZone,
@@ -91,18 +91,18 @@ impl Softness {
     }
 
     /// Brings `values` up to date, and says whether they changed.
-    pub fn prepare(&mut self, codec: &Codec, size @ (width, height): (usize, usize)) -> bool {
-        let wanted = Some((size, codec.subsampling(1)));
+    pub fn prepare(&mut self, converter: &PixelConverter, size @ (width, height): (usize, usize)) -> bool {
+        let wanted = Some((size, converter.subsampling(1)));
         if std::mem::replace(&mut self.made_for, wanted) == wanted {
             return false;
         }
         let Some(shape) = &Shape::of(&self.zone) else { return false };
-        let channels = Self::channels(codec);
-        self.values.fit(codec.frame_floats(channels, size));
-        let pair_floats = codec.frame_floats(channels, (width, 2));
+        let channels = Self::channels(converter);
+        self.values.fit(converter.frame_floats(channels, size));
+        let pair_floats = converter.frame_floats(channels, (width, 2));
         self.values.par_chunks_mut(pair_floats).enumerate().for_each(|(pair, values)| {
             for tile in Tile::all(width, 2 * pair..2 * pair + 2) {
-                let (pixels, chroma) = values[codec.place(channels, width, tile.y, tile)].split_at_mut(2 * tile.pitch);
+                let (pixels, chroma) = values[converter.place(channels, width, tile.y, tile)].split_at_mut(2 * tile.pitch);
                 for (y, values) in (tile.y..).zip(pixels.chunks_mut(tile.pitch)) {
                     vectorized!(simd => for x in (0..tile.pitch).step_by(LANES) {
                         let columns = (ramp(simd) + (tile.x + x) as f32).min(width as f32 - 1.0);
@@ -110,7 +110,7 @@ impl Softness {
                         store(-sharpness + 1.0, values, x);
                     });
                 }
-                let below = codec.subsampling(1).1 * tile.pitch;
+                let below = converter.subsampling(1).1 * tile.pitch;
                 for (n, value) in chroma.iter_mut().enumerate() {
                     *value = [0, 1, below, below + 1].iter().map(|offset| pixels[2 * n + offset]).sum::<f32>() / 4.0;
                 }
@@ -120,27 +120,40 @@ impl Softness {
     }
 
     /// Mixes one tile of `centre` into `blurred`, as far as each pixel is sharp.
-    pub fn sharpen(&self, codec: &Codec, centre: &Frame, tile: Tile, blurred: &mut [f32], scratch: &mut [Scratch; 2]) {
+    pub fn sharpen(
+        &self,
+        converter: &PixelConverter,
+        centre: &Frame,
+        tile: Tile,
+        blurred: &mut [f32],
+        scratch: &mut [Scratch; 2],
+    ) {
         if self.is_none() {
             return;
         }
         let [room, spare] = scratch;
-        let sharp = codec.room(tile, room);
-        codec.read(centre, tile, sharp, spare);
-        for channel in 0..codec.format.channels() {
-            let keep = Keep::Each(Self::part(&self.values, codec, centre.width(), tile, channel));
-            let part = codec.channel(channel, tile);
-            Rule::Mean.apply(&mut blurred[part.clone()], &mut sharp[part], keep, codec.is_float(), false);
+        let sharp = converter.room(tile, room);
+        converter.read(centre, tile, sharp, spare);
+        for channel in 0..converter.format.channels() {
+            let keep = Keep::Each(Self::part(&self.values, converter, centre.width(), tile, channel));
+            let part = converter.channel(channel, tile);
+            Rule::Mean.apply(&mut blurred[part.clone()], &mut sharp[part], keep, converter.is_float(), false);
         }
     }
 
     /// The part of `values`, or of floats laid out like them, that goes with one channel of a tile.
-    pub fn part<'a>(values: &'a [f32], codec: &Codec, width: usize, tile: Tile, channel: usize) -> &'a [f32] {
-        let own = usize::from(codec.subsampling(channel) != (0, 0));
-        &values[codec.place(Self::channels(codec), width, 0, tile)][codec.channel(own, tile)]
+    pub fn part<'a>(
+        values: &'a [f32],
+        converter: &PixelConverter,
+        width: usize,
+        tile: Tile,
+        channel: usize,
+    ) -> &'a [f32] {
+        let own = usize::from(converter.subsampling(channel) != (0, 0));
+        &values[converter.place(Self::channels(converter), width, 0, tile)][converter.channel(own, tile)]
     }
 
-    fn channels(codec: &Codec) -> usize {
-        if codec.subsampling(1) == (0, 0) { 1 } else { 2 }
+    fn channels(converter: &PixelConverter) -> usize {
+        if converter.subsampling(1) == (0, 0) { 1 } else { 2 }
     }
 }

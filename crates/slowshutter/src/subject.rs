@@ -1,11 +1,14 @@
+use std::sync::Arc;
+
 use crate::flow::{Flow, Plane, Pyramid};
 use crate::{Frame, Point, Quality};
 
 /// Follows the thing at a point from frame to frame.
+#[derive(Clone)]
 pub struct Subject {
     point: Point,
     /// The last frame, and what the subject looked like in the first.
-    seen: Option<(Pyramid, Vec<f32>)>,
+    seen: Option<(Arc<Pyramid>, Vec<f32>)>,
 }
 
 /// Places in a square around a point, `step` apart.
@@ -28,6 +31,10 @@ impl Subject {
         Self { point, seen: None }
     }
 
+    pub(crate) fn bytes(&self) -> usize {
+        self.seen.as_ref().map_or(0, |(last, _)| last.bytes())
+    }
+
     /// Where it is in the next frame. If it leaves, the point stays at the edge.
     pub fn follow(&mut self, frame: &Frame) -> Point {
         let next = Pyramid::new(frame, Quality::Fast);
@@ -43,18 +50,20 @@ impl Subject {
                 centre[axis] + *moves.select_nth_unstable_by(12, f32::total_cmp).1
             });
             // Small errors add up, so while it still looks as it did at first, it is found again by that.
-            let likeness =
+            let correlation =
                 |place: [f32; 2]| look(plane, place, step).iter().zip(&first).map(|(a, b)| a * b).sum::<f32>();
-            let best = around(centre, 4, 0.5).map(|place| (likeness(place), place)).max_by(|a, b| a.0.total_cmp(&b.0));
-            centre =
-                best.filter(|(best, _)| *best > (likeness(centre) + 0.01).max(0.7)).map_or(centre, |(_, place)| place);
+            let best =
+                around(centre, 4, 0.5).map(|place| (correlation(place), place)).max_by(|a, b| a.0.total_cmp(&b.0));
+            centre = best
+                .filter(|(best, _)| *best > (correlation(centre) + 0.01).max(0.7))
+                .map_or(centre, |(_, place)| place);
             first
         } else {
             look(plane, centre, step)
         };
         let [x, y] = [0, 1].map(|axis| (centre[axis] / size[axis]).clamp(0.0, 1.0));
         self.point = Point::new(x, y).unwrap_or(self.point);
-        self.seen = Some((next, first));
+        self.seen = Some((Arc::new(next), first));
         self.point
     }
 }

@@ -2,7 +2,7 @@ use rayon::prelude::*;
 
 use crate::kernel::lanes::*;
 use crate::kernel::mix::{Keep, Rule};
-use crate::kernel::{Codec, Floats, Need, Scratch, Tile, copy, for_each_band};
+use crate::kernel::{Floats, Need, PixelConverter, Scratch, Tile, copy, for_each_band};
 use crate::simd::vectorized;
 use crate::softness::Softness;
 use crate::{
@@ -49,6 +49,16 @@ impl Trail {
     pub fn set_sharp(&mut self, zone: SharpZone) {
         self.subject = zone.subject();
         self.softness.set(zone);
+    }
+
+    /// For a caller that follows a subject itself: the zone of the next frame.
+    pub(crate) fn set_placed_zone(&mut self, zone: SharpZone) {
+        self.softness.set(zone);
+    }
+
+    /// Whether it has a history for frames of this size and format.
+    pub(crate) fn holds(&self, (size, format): ((usize, usize), Format)) -> bool {
+        self.latest.is_some_and(|latest| (latest.shape.0, latest.shape.1) == (size, format))
     }
 
     /// The settings, to change from the next frame on. Any change but the amount's may start the history again.
@@ -109,7 +119,7 @@ impl Trail {
             self.softness.set(SharpZone::Subject(subject.follow(&source.copied().unwrap_or_else(|| target.view()))));
         }
 
-        let codec = Codec::new(format, need);
+        let converter = PixelConverter::new(format, need);
         let trailed = if need.premultiplied { format.channels() } else { format.colours() };
         let decay = previous.map(|previous| amount.decay((time - previous).as_secs_f64()));
         let rule = match blend {
@@ -117,49 +127,51 @@ impl Trail {
             TrailBlend::Mix if previous == Some(time) => Rule::Mean,
             TrailBlend::Mix => Rule::Fade,
         };
-        decay.inspect(|decay| self.prepare_keep(&codec, size, *decay));
+        decay.inspect(|decay| self.prepare_keep(&converter, size, *decay));
         let keep_all = decay.map(|decay| decay.keep(0.0) as f32);
         let keep_each = (!self.softness.is_none()).then_some(&*self.keep.0);
-        self.history.fit(codec.frame_floats(trailed, size));
+        self.history.fit(converter.frame_floats(trailed, size));
 
         let keep = |all, tile, channel| {
-            keep_each.map_or(Keep::All(all), |each| Keep::Each(Softness::part(each, &codec, size.0, tile, channel)))
+            keep_each.map_or(Keep::All(all), |each| Keep::Each(Softness::part(each, &converter, size.0, tile, channel)))
         };
 
         for_each_band(target, &mut self.history, &|mut band, history| {
             let top = band.rows().start;
             if let Some((all, source)) =
-                keep_all.zip(source).filter(|_| codec.is_plain() && trailed == format.channels())
+                keep_all.zip(source).filter(|_| converter.is_plain() && trailed == format.channels())
             {
                 for tile in Tile::all(size.0, band.rows()) {
-                    let history = &mut history[codec.place(trailed, size.0, top, tile)];
-                    rule.apply_in_one_pass(&codec, tile, history, source, &mut band, |plane| keep(all, tile, plane));
+                    let history = &mut history[converter.place(trailed, size.0, top, tile)];
+                    rule.apply_in_one_pass(&converter, tile, history, source, &mut band, |plane| {
+                        keep(all, tile, plane)
+                    });
                 }
                 return;
             }
             let (mut room, mut spare) = (Scratch::new(), Scratch::new());
             for tile in Tile::all(size.0, band.rows()) {
-                let history = &mut history[codec.place(trailed, size.0, top, tile)];
-                let (own, values) = (source.copied().unwrap_or_else(|| band.view()), codec.room(tile, &mut room));
-                codec.read(&own, tile, values, &mut spare);
+                let history = &mut history[converter.place(trailed, size.0, top, tile)];
+                let (own, values) = (source.copied().unwrap_or_else(|| band.view()), converter.room(tile, &mut room));
+                converter.read(&own, tile, values, &mut spare);
                 for channel in 0..trailed {
                     let (history, values) =
-                        (&mut history[codec.channel(channel, tile)], &mut values[codec.channel(channel, tile)]);
+                        (&mut history[converter.channel(channel, tile)], &mut values[converter.channel(channel, tile)]);
                     match keep_all {
-                        Some(all) => rule.apply(history, values, keep(all, tile, channel), codec.is_float(), true),
+                        Some(all) => rule.apply(history, values, keep(all, tile, channel), converter.is_float(), true),
                         None => history.copy_from_slice(values),
                     }
                 }
-                codec.straighten(&own, tile, values, &mut spare);
-                codec.write(&mut band, tile, values, &mut spare);
+                converter.straighten(&own, tile, values, &mut spare);
+                converter.write(&mut band, tile, values, &mut spare);
             }
         });
         Ok(())
     }
 
     /// Works out [`Decay::keep`] for each pixel, unless the last frame's still holds.
-    fn prepare_keep(&mut self, codec: &Codec, size: (usize, usize), decay: Decay) {
-        let zone_changed = self.softness.prepare(codec, size);
+    fn prepare_keep(&mut self, converter: &PixelConverter, size: (usize, usize), decay: Decay) {
+        let zone_changed = self.softness.prepare(converter, size);
         if self.softness.is_none() || !zone_changed && self.keep.1 == Some(decay) {
             return;
         }

@@ -218,10 +218,10 @@ fn a_lamp_that_overlaps_its_last_place_is_not_smeared() {
 fn views_come_at_once_when_the_still_corners_are_known() {
     let (mut aligner, mut views) = (Aligner::new(), Vec::new());
     let shift = |n: usize| 3.0 * (n as f32).sin();
-    for n in 0..Aligner::HEARING + 4 {
+    for n in 0..Aligner::MOST_HELD + 4 {
         aligner.push(&draw((96, 64), |x, y| texture(x - shift(n), y)).view()).unwrap();
         views.extend(std::iter::from_fn(|| aligner.pop()));
-        assert_eq!(views.len(), if n < Aligner::HEARING { 1 } else { n + 1 });
+        assert_eq!(views.len(), if n < Aligner::MOST_HELD { 1 } else { n + 1 });
     }
     assert!(
         views.iter().enumerate().all(|(n, view)| (view.unwrap().at([48.0, 32.0])[0] - 48.0 - shift(n)).abs() < 0.1)

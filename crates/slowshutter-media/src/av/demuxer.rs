@@ -117,6 +117,31 @@ impl Demuxer {
         }
     }
 
+    /// What two streams must share to be played by one decoder: the codec, size, pixel format and headers.
+    pub fn coding(&self, stream: usize) -> Option<(ffi::AVCodecID, [i32; 3], Vec<u8>)> {
+        // SAFETY: a stream has parameters, whose extra data has the size that they state.
+        unsafe {
+            let own = &*(*self.stream(stream)?.as_ptr()).codecpar;
+            let headers = own
+                .extradata
+                .as_ref()
+                .map_or(&[][..], |start| std::slice::from_raw_parts(start, own.extradata_size as usize));
+            Some((own.codec_id, [own.width, own.height, own.format], headers.to_vec()))
+        }
+    }
+
+    /// How many frames earlier than it is shown a frame may be decoded.
+    pub fn reordering(&self, stream: usize) -> i64 {
+        // SAFETY: a stream has parameters.
+        self.stream(stream).map_or(0, |stream| unsafe { (*(*stream.as_ptr()).codecpar).video_delay.into() })
+    }
+
+    /// The timecode of the first frame, as the file or one of its streams has it.
+    pub fn timecode(&self) -> Option<String> {
+        let of = |tags: ffmpeg::DictionaryRef| tags.get("timecode").map(str::to_owned);
+        of(self.metadata()).or_else(|| self.streams().find_map(|stream| of(stream.metadata())))
+    }
+
     /// Whether timestamps come from a free-running clock, which may start anywhere and may jump.
     pub fn has_loose_clock(&self) -> bool {
         self.input.format().flags().bits() & ffi::AVFMT_TS_DISCONT != 0

@@ -89,6 +89,12 @@ impl Fault {
     }
 }
 
+impl From<Fault> for crate::Message {
+    fn from(fault: Fault) -> Self {
+        fault.text.into()
+    }
+}
+
 impl From<ffmpeg::Error> for Fault {
     fn from(code: ffmpeg::Error) -> Self {
         let reason = take().into_iter().find(|line| line.is_error);

@@ -164,12 +164,12 @@ pub(crate) fn matrix_names(matrix: Matrix) -> (Space, &'static str) {
 pub(crate) fn note_untagged(clip: &Clip, observer: &dyn Observer) {
     let curve = clip.format.transfer;
     if is_hdr(curve) || is_log(curve) || curve == Transfer::Linear && !clip.format.depth.is_float() {
-        observer.note(&format!(
+        observer.say(format!(
             "the output holds {curve} code values with no tag to say so, and will look washed out; \
              .mp4 and .mov keep the tag, and .exr holds the light"
         ));
     } else if clip.colour.gamut.volume() > 1.1 * Gamut::BT709.volume() {
-        observer.note("the output holds wide-gamut code values with no tag to say so; .mp4 and .mov keep the tag");
+        observer.say("the output holds wide-gamut code values with no tag to say so; .mp4 and .mov keep the tag");
     }
 }
 
@@ -188,7 +188,7 @@ impl PictureTags {
         let (gamut, shown) = ((layout != Layout::Grey).then_some(colour.gamut), colour.shown_curve(transfer));
         let cicp = colour.gamut.tag().zip(tag_of_curve(transfer)).filter(|_| is_hdr(transfer));
         let icc = if let Some(profile) = gamut.and_then(|gamut| hdr_profile::new(transfer, gamut)) {
-            observer.note(&format!(
+            observer.say(format!(
                 "the output holds {transfer} code values, with a colour profile for ordinary displays; \
                  .mp4 and .mov keep the HDR, and .exr holds the light"
             ));

@@ -13,11 +13,11 @@ use crate::picture::exif::Exif;
 use crate::picture::{self, is_picture, is_whole};
 use crate::{Error, Observer, Result};
 
-fn is_raw(path: &Path) -> bool {
+pub(crate) fn is_raw(path: &Path) -> bool {
     "3fr arw cr2 cr3 crw dng iiq nef nrw orf pef raf raw rw2 rwl srw x3f".split(' ').any(|raw| raw == extension(path))
 }
 
-fn is_heif(path: &Path) -> bool {
+pub(crate) fn is_heif(path: &Path) -> bool {
     matches!(&*extension(path), "heic" | "heif" | "hif")
 }
 
@@ -71,7 +71,7 @@ pub(crate) fn list(paths: &[PathBuf], observer: &dyn Observer) -> Result<Vec<Pat
         let error = Error::reading(paths.first().map_or(Path::new(""), |path| path), unread.as_deref().unwrap_or(none));
         return Err(error.hint("photos are JPEG, PNG, TIFF or EXR; develop RAW files to 16-bit TIFF first"));
     }
-    unread.inspect(|unread| observer.note(unread));
+    unread.inspect(|unread| observer.say(unread));
 
     let inspect = |file: &PathBuf| match (picture::inspect(file)?.size, is_whole(file).reading(file)?) {
         (size, true) => Ok((size.0.max(size.1), Exif::of(file).time())),
@@ -88,7 +88,7 @@ pub(crate) fn list(paths: &[PathBuf], observer: &dyn Observer) -> Result<Vec<Pat
     let passed = others.iter().filter(|file| is_picture(file)).chain(thumbnails.iter().map(|(file, _)| file));
     let passed: Vec<_> = passed.map(|file| file.display()).collect();
     if !passed.is_empty() {
-        observer.note(&format!("passed over, as thumbnails or not of the photos' kind: {}", some_of(&passed, 3)));
+        observer.say(format!("passed over, as thumbnails or not of the photos' kind: {}", some_of(&passed, 3)));
     }
     photos.sort_by(|a, b| natord::compare(&a.0.to_string_lossy(), &b.0.to_string_lossy()));
     if photos.iter().all(|(_, (_, time))| time.is_some()) {

@@ -6,9 +6,10 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use slowshutter::{Format, Frame, FrameBuf, Time, convert};
 
-use super::{Event, Picture, Source};
+use super::{Decoder, Event, Lead, Picture, first_needed};
 use crate::Result;
 use crate::clip::{Clip, whole_rate};
+use crate::threads::Pools;
 
 const WIDTH: usize = 640;
 const HEIGHT: usize = 360;
@@ -17,6 +18,7 @@ const FRAMES: i64 = 180;
 pub(super) struct Sample {
     clip: Clip,
     next: i64,
+    pools: Pools,
 }
 
 /// A round light: its centre and radius in pixels, and its colour.
@@ -63,22 +65,23 @@ fn draw(seconds: f32) -> Result<FrameBuf> {
 }
 
 impl Sample {
-    pub fn new() -> Self {
+    pub fn new(pools: Pools) -> Self {
         Self {
             clip: Clip::even("the sample".into(), (WIDTH, HEIGHT), Format::RGB8, whole_rate(60), FRAMES as usize),
             next: 0,
+            pools,
         }
     }
 }
 
-impl Source for Sample {
+impl Decoder for Sample {
     fn clip(&self) -> &Clip {
         &self.clip
     }
 
-    fn skip_to(&mut self, time: Time) -> Result<()> {
-        self.next = (time.ticks(self.clip.rate) - 1).max(0);
-        Ok(())
+    fn seek(&mut self, time: Time, lead: Lead) -> Result<bool> {
+        self.next = first_needed(self.clip.rate, time, lead) as i64;
+        Ok(true)
     }
 
     fn next(&mut self) -> Result<Option<Event>> {
@@ -87,7 +90,10 @@ impl Source for Sample {
         }
         let span = self.clip.rate.span(self.next);
         self.next += 1;
-        Ok(Some(Event::Picture(Picture { pixels: Arc::new(draw(span.start.as_secs_f64() as f32)?), span })))
+        Ok(Some(Event::Picture(Picture {
+            pixels: Arc::new(self.pools.compute(|| draw(span.start.as_secs_f64() as f32))?),
+            span,
+        })))
     }
 
     fn stop_at(&mut self, _: Time) {

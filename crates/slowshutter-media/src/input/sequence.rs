@@ -7,14 +7,14 @@ use ffmpeg::Rational;
 use rayon::prelude::*;
 use slowshutter::{Alpha, AsFrame, Format, Layout, Span, Time};
 
-use super::{Event, Picture, Source};
+use super::{Decoder, Event, Lead, Picture, first_needed};
 use crate::clip::{Clip, whole_rate};
 use crate::error::Context;
 use crate::paths::extension;
 use crate::pattern::Pattern;
-use crate::picture::{self, Spares, is_animation, is_picture};
-use crate::workers::Workers;
-use crate::{Error, Job, Observer, Result};
+use crate::picture::{self, is_animation, is_picture};
+use crate::threads::{Pools, Workers};
+use crate::{Error, Observer, Result, Settings};
 
 pub(super) struct Sequence {
     clip: Clip,
@@ -22,7 +22,7 @@ pub(super) struct Sequence {
     next: usize,
     started: usize,
     loading: Workers<Option<Result<Arc<dyn AsFrame>>>>,
-    spares: Spares,
+    pools: Pools,
     wanted: Box<dyn FnMut(Span) -> bool + Send>,
     last: Option<Arc<dyn AsFrame>>,
 }
@@ -86,26 +86,35 @@ fn wider(a: Format, b: Format) -> Format {
 }
 
 impl Sequence {
-    pub fn open(path: &Path, job: &Job, observer: &dyn Observer) -> Result<Self> {
+    pub fn open(path: &Path, settings: &Settings, pools: &Pools, observer: &dyn Observer) -> Result<Self> {
         let (numbers, files): (Vec<_>, Vec<_>) = list(path)?.into_iter().unzip();
         let missing = numbers[numbers.len() - 1] - numbers[0] + 1 - numbers.len() as i64;
         if missing > 0 && !path.is_dir() {
-            observer.note(&format!(
+            observer.say(format!(
                 "{} skips {missing} of its numbers; the pictures that are there play evenly",
                 path.display()
             ));
         }
-        Self::new(path.to_owned(), numbers, files, job)
+        Self::new(path.to_owned(), numbers, files, settings, pools)
     }
 
-    pub fn new(path: PathBuf, numbers: Vec<i64>, files: Vec<PathBuf>, job: &Job) -> Result<Self> {
+    pub fn new(
+        path: PathBuf,
+        numbers: Vec<i64>,
+        files: Vec<PathBuf>,
+        settings: &Settings,
+        pools: &Pools,
+    ) -> Result<Self> {
         let first = picture::inspect(&files[0])?;
         let inspect = |file: &PathBuf| {
             let own = picture::inspect(file)?;
             picture::check_same_size((file, own.size), (&files[0], first.size))?;
             Ok((own.format, own.colour.gamut.volume()))
         };
-        let found = files.par_iter().map(inspect).collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>>>()?;
+        let found = pools
+            .compute(|| files.par_iter().map(inspect).collect::<Vec<_>>())
+            .into_iter()
+            .collect::<Result<Vec<_>>>()?;
         let mut format = found.iter().fold(first.format, |widest, (format, _)| wider(widest, *format));
         // All are brought to the colour of the one with the widest gamut, among those that are floats if any is.
         let rank = |n: &usize| (found[*n].0.depth.is_float(), (found[*n].1 * 200.0).round() as i64);
@@ -114,30 +123,31 @@ impl Sequence {
             (first.size, Rational::from(first.aspect).reduce_with_limit(1000).unwrap_or_else(|near| near));
         let model = if model == 0 { first } else { picture::inspect(&files[model])? };
         format.transfer = model.format.transfer;
-        let even = Clip::even(path, size, format, job.input_fps.unwrap_or(whole_rate(24)), files.len());
+        let even = Clip::even(path, size, format, settings.input_fps.unwrap_or(whole_rate(24)), files.len());
         let mut clip = Clip { files, numbers: Some(numbers), colour: model.colour, aspect, ..even };
-        clip.override_curve(job.transfer);
+        clip.override_curve(settings.transfer);
         Ok(Self {
             clip,
             next: 0,
             started: 0,
-            loading: Workers::for_frames(job.thread_count(), format.frame_bytes(size.0, size.1)),
-            spares: Spares::default(),
+            loading: Workers::for_frames(pools, format.frame_bytes(size.0, size.1)),
+            pools: pools.clone(),
             wanted: Box::new(|_| true),
             last: None,
         })
     }
 }
 
-impl Source for Sequence {
+impl Decoder for Sequence {
     fn clip(&self) -> &Clip {
         &self.clip
     }
 
-    fn skip_to(&mut self, time: Time) -> Result<()> {
-        self.next = (time.ticks(self.clip.rate) - 1).clamp(0, self.clip.files.len() as i64) as usize;
-        self.started = self.next;
-        Ok(())
+    fn seek(&mut self, time: Time, lead: Lead) -> Result<bool> {
+        self.stop_at(time);
+        self.next = first_needed(self.clip.rate, time, lead).min(self.clip.files.len());
+        (self.started, self.last) = (self.next, None);
+        Ok(true)
     }
 
     fn load_only(&mut self, wanted: Box<dyn FnMut(Span) -> bool + Send>) {
@@ -148,9 +158,9 @@ impl Source for Sequence {
         while !self.loading.is_full() && self.started < self.clip.files.len() {
             let is_first = self.last.is_none() && self.started == self.next;
             let is_wanted = (self.wanted)(self.clip.rate.span(self.started as i64)) || is_first;
-            let (file, wanted, spares) =
-                (self.clip.files[self.started].clone(), self.clip.wanted(), self.spares.clone());
-            self.loading.start(move || is_wanted.then(|| picture::load(&file, wanted, &spares)));
+            let (file, wanted, pool) =
+                (self.clip.files[self.started].clone(), self.clip.wanted(), self.pools.frames.clone());
+            self.loading.start(move || is_wanted.then(|| picture::load(&file, wanted, &pool)));
             self.started += 1;
         }
         let Some(loaded) = self.loading.finish_one() else { return Ok(None) };
@@ -163,6 +173,7 @@ impl Source for Sequence {
     }
 
     fn stop_at(&mut self, _: Time) {
-        (self.started, self.loading) = (self.clip.files.len(), Workers::new(0));
+        self.started = self.clip.files.len();
+        while self.loading.finish_one().is_some() {}
     }
 }

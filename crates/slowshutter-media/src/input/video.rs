@@ -13,19 +13,19 @@ use super::conform::Conform;
 use super::interlace::{self, Scan};
 use super::orientation::Orientation;
 use super::rate::Rates;
-use super::reader::Reader;
-use super::{Carried, Damage, Event, Picture, Source, SourceFile};
+use super::stream::StreamReader;
+use super::{Carried, Damage, Decoder, Event, Lead, Picture, SourceFile};
 use crate::av::{self, Decoded, FrameExt, Hdr, Projection};
 use crate::clip::{Clip, clock};
 use crate::colour::{self, Colour, Meaning};
 use crate::error::Context;
 use crate::paths::is_pipe;
 use crate::picture::is_picture;
-use crate::{Error, Job, Result};
+use crate::{Error, Result, Settings};
 
 pub(super) struct Video {
     clip: Clip,
-    reader: Reader,
+    reader: StreamReader,
     clock: Clock,
     conform: Conform,
     /// Of its frames, whatever it was shot at.
@@ -38,17 +38,21 @@ pub(super) struct Video {
     /// The container's time, in seconds, after which no packet is wanted.
     stop: Option<f64>,
     damage: Option<Damage>,
+    /// Whether the next picture is the first, since nothing has been taken.
+    is_unread: bool,
+    has_stamps: bool,
 }
 
 /// Frames that are looked at in a pipe, which are all held meanwhile.
 const MOST_SURVEYED_IN_PIPE: usize = 12;
 
 /// Whether the video is really interlaced.
-fn scan(reader: &mut Reader, path: &Path, threads: usize) -> Result<Scan> {
+fn scan(reader: &mut StreamReader, path: &Path, threads: usize) -> Result<Scan> {
     if reader.frames[0].field_order().or(reader.demuxer.field_order(reader.stream)).is_none() {
         return Ok(Scan::Progressive);
     } else if !is_pipe(path) && path.is_file() {
-        return interlace::survey(Reader::open(path, threads)?.into_frames(), interlace::MOST_SURVEYED).reading(path);
+        return interlace::survey(StreamReader::open(path, threads)?.into_frames(), interlace::MOST_SURVEYED)
+            .reading(path);
     }
     while reader.frames.len() < MOST_SURVEYED_IN_PIPE && !reader.has_ended {
         reader.read(true);
@@ -57,7 +61,7 @@ fn scan(reader: &mut Reader, path: &Path, threads: usize) -> Result<Scan> {
 }
 
 /// The rates of an interlaced video's frames. Where each field is a packet, the timestamps are those of fields.
-fn rates_of_frames(reader: &mut Reader) -> Rates {
+fn rates_of_frames(reader: &mut StreamReader) -> Rates {
     while reader.frames.len() < 4 && !reader.has_ended {
         reader.read(true);
     }
@@ -108,28 +112,27 @@ fn colour_of(stream: &Stream, first: &frame::Video, path: &Path, conform: &mut C
 }
 
 impl Video {
-    pub fn open(path: &Path, job: &Job) -> Result<Self> {
-        let mut reader = Reader::open(path, job.thread_count())?;
+    pub fn open(path: &Path, settings: &Settings, threads: usize) -> Result<Self> {
+        let mut reader = StreamReader::open(path, threads)?;
         let dolby_vision = av::dolby_vision_has_base(&reader.stream(), &reader.frames[0]);
         if dolby_vision == Some(false) {
             let why = "it is Dolby Vision profile 5, or like it: only Dolby's own processing can show its colours";
             return Err(Error::reading(path, why).hint("export it as HDR10 or HLG first"));
         }
-        let scan = scan(&mut reader, path, job.thread_count())?;
+        let scan = scan(&mut reader, path, threads)?;
         let is_flagged = reader.frames[0].field_order().is_some();
         let rates = if is_flagged { rates_of_frames(&mut reader) } else { reader.rates };
         let field_order =
             reader.demuxer.field_order(reader.stream).filter(|_| !is_flagged && scan != Scan::Progressive);
         let (first, stream) = (&reader.frames[0], reader.stream());
-        let (frame_rate, ticks) = (job.input_fps.unwrap_or(rates.usual), clock(stream.time_base()));
+        let (frame_rate, ticks) = (settings.input_fps.unwrap_or(rates.usual), clock(stream.time_base()));
         let of_pictures = |rate: FrameRate| scaled(rate, if scan == Scan::Progressive { 1 } else { 2 }, 1);
 
         let in_frame = |kind| first.side_data(kind).map(|side| side.data().to_vec());
         let matrix = av::stream_side_data(&stream, SideData::DISPLAYMATRIX)
             .or_else(|| in_frame(frame::side_data::Type::DisplayMatrix));
         let orientation = Orientation::from_matrix(&matrix.unwrap_or_default());
-        let mut conform =
-            Conform::new(first, orientation, scan, frame_rate.period(), job.thread_count()).reading(path)?;
+        let mut conform = Conform::new(first, orientation, scan, frame_rate.period(), threads).reading(path)?;
         let colour = colour_of(&stream, first, path, &mut conform);
         let duration = match (stream.duration(), reader.demuxer.duration()) {
             _ if reader.demuxer.is_endless() => None,
@@ -149,18 +152,22 @@ impl Video {
             watch: reader.demuxer.watch(),
             rate: of_pictures(frame_rate),
             frame_rate,
-            mean_rate: of_pictures(job.input_fps.unwrap_or(rates.mean)),
-            is_on_grid: rates.is_on_grid || job.input_fps.is_some(),
-            clock: job.input_fps.map_or(ticks, of_pictures),
+            mean_rate: of_pictures(settings.input_fps.unwrap_or(rates.mean)),
+            is_on_grid: rates.is_on_grid || settings.input_fps.is_some(),
+            clock: settings.input_fps.map_or(ticks, of_pictures),
             duration: duration
-                .map(|time| job.input_fps.map_or(time, |fps| Time::from_ticks(time.ticks(rates.mean), fps))),
+                .map(|time| settings.input_fps.map_or(time, |fps| Time::from_ticks(time.ticks(rates.mean), fps))),
+            frame_count: None,
+            timecode: reader.demuxer.timecode().and_then(|text| text.parse().ok()),
             numbers: None,
             exif: Default::default(),
         };
-        clip.override_curve(job.transfer);
+        clip.override_curve(settings.transfer);
         conform.format.transfer = clip.format.transfer;
-        let clock = Clock::new(ticks, frame_rate, job.input_fps.is_some(), first.timestamp().unwrap_or(0));
+        let clock = Clock::new(ticks, frame_rate, settings.input_fps.is_some(), first.timestamp().unwrap_or(0));
         Ok(Self {
+            is_unread: true,
+            has_stamps: first.timestamp().is_some(),
             clip,
             reader,
             clock,
@@ -174,6 +181,27 @@ impl Video {
         })
     }
 
+    /// The container's seconds in one of the source's, which differ if it was shot at another rate than it says.
+    fn stretch(&self) -> f64 {
+        self.clip.frame_rate.as_f64() / self.declared_rate.as_f64()
+    }
+
+    /// Goes to a key frame at or before a time, and says whether it could.
+    fn seek_to(&mut self, time: Time) -> bool {
+        self.reader.seek(self.clock.origin + time.ticks(clock(self.reader.stream().time_base())))
+    }
+
+    /// After a seek: the latest time at which decoding may start, if the packets from here on hold all that is needed
+    /// for `time`. They are read, but not decoded.
+    fn latest_start(&mut self, time: Time, lead: Lead) -> Option<Time> {
+        let until = self.clock.origin + time.ticks(clock(self.reader.stream().time_base())) + 1;
+        let starts: Vec<_> = self.reader.stamps_until(until).into_iter().map(|stamp| self.clock.time(stamp)).collect();
+        let showing = |time: Time| starts.partition_point(|start| *start <= time).checked_sub(1);
+        let (time, before) = lead(starts[showing(time)?]);
+        // A field is made from the frame before its own too.
+        Some(starts[showing(time)?.checked_sub(before + usize::from(self.clip.rate != self.clip.frame_rate))?])
+    }
+
     /// Notes the reader's trouble as damage at the latest frame.
     fn note_damage(&mut self) {
         if let Some(why) = self.reader.trouble.take() {
@@ -181,16 +209,16 @@ impl Video {
         }
     }
 
-    /// Whether every sound track has been read up to `stop`. One that ended early is not waited for long.
+    /// Whether the picture and every sound track have been read up to `stop`. One that ended early is not waited for long.
     fn is_past(&self, stop: f64) -> bool {
         let reached = |stream: Stream| self.reader.reached.get(stream.index()).is_none_or(|reached| *reached >= stop);
         let mut sound =
             self.reader.demuxer.streams().filter(|stream| stream.parameters().medium() == media::Type::Audio);
-        sound.all(reached) || self.reader.reached[self.reader.stream] > stop + 10.0
+        sound.all(reached) && reached(self.reader.stream()) || self.reader.reached[self.reader.stream] > stop + 10.0
     }
 }
 
-impl Source for Video {
+impl Decoder for Video {
     fn clip(&self) -> &Clip {
         &self.clip
     }
@@ -206,32 +234,41 @@ impl Source for Video {
         })
     }
 
-    fn skip_to(&mut self, time: Time) -> Result<()> {
+    fn seek(&mut self, time: Time, lead: Lead) -> Result<bool> {
         // Where timestamps may jump, or frames are counted, the only way to a time is from the start.
-        let has_stamps = self.reader.frames.front().is_some_and(|first| first.timestamp().is_some());
-        if self.reader.demuxer.has_loose_clock() || self.clip.frame_rate != self.declared_rate || !has_stamps {
-            return Ok(());
+        if self.reader.demuxer.has_loose_clock() || self.clip.frame_rate != self.declared_rate || !self.has_stamps {
+            return Ok(false);
         }
-        // A seek may land late, on a key frame that is shown after frames that follow it. Then go further back.
-        let mut margin = Time::from_millis(200);
-        while time > Time::from_millis(200) {
-            let target = (time - margin).max(Time::ZERO);
-            if !self.reader.seek(self.clock.origin + target.ticks(clock(self.reader.stream().time_base()))) {
-                break;
+        let (needed, before) = lead(time);
+        // Sound lies a little before its picture in a file.
+        let mut margin = Time::from_millis(200) + Time::from_ticks(before as i64, self.clip.rate);
+        // A seek may land late, and frames may be fewer than usual. Then it goes further back.
+        loop {
+            let target = (needed - margin).max(Time::ZERO);
+            if target == Time::ZERO && self.is_unread || !self.seek_to(target) {
+                return Ok(self.is_unread);
             }
-            let landed = self.reader.first_frame().and_then(|frame| frame.timestamp());
-            if target == Time::ZERO || landed.is_some_and(|stamp| self.clock.time(stamp) <= time) {
+            self.is_unread = false;
+            let latest =
+                if target > Time::ZERO { self.latest_start(time, lead).filter(|_| self.seek_to(target)) } else { None };
+            let landed =
+                latest.and_then(|_| self.reader.first_frame()?.timestamp()).map(|stamp| self.clock.time(stamp));
+            if target == Time::ZERO || landed.is_some() && landed <= latest {
                 break;
             }
             margin = margin + margin + Time::from_millis(1000);
         }
+        self.conform.flush().reading(&self.clip.path)?;
+        self.conform.ready.clear();
+        self.showing = None;
         self.clock.restart();
-        Ok(())
+        Ok(true)
     }
 
     fn next(&mut self) -> Result<Option<Event>> {
         let picture =
             |pixels: Arc<Decoded>, start, end| Some(Event::Picture(Picture { pixels, span: Span { start, end } }));
+        self.is_unread = false;
         loop {
             if let Some(why) = self.reader.failure.take() {
                 return Err(Error::reading(&self.clip.path, why));
@@ -268,8 +305,12 @@ impl Source for Video {
     }
 
     fn stop_at(&mut self, time: Time) {
-        let stretch = self.clip.frame_rate.as_f64() / self.declared_rate.as_f64();
-        self.stop = self.file().map(|file| file.origin.as_secs_f64() + time.as_secs_f64() * stretch);
+        self.stop = self.file().map(|file| file.origin.as_secs_f64() + time.as_secs_f64() * self.stretch());
+    }
+
+    fn read_until(&self) -> Option<Time> {
+        let seconds = self.reader.reached[self.reader.stream] - self.file()?.origin.as_secs_f64();
+        (seconds > 0.0).then(|| Time::from_secs_f64(seconds / self.stretch()))
     }
 
     fn damage(&mut self) -> Option<Damage> {

@@ -6,42 +6,32 @@ use crate::av::{self, Chain, Decoded, Fault};
 use crate::colour::Conversion;
 use crate::error::Context;
 use crate::paths::name;
-use crate::{Observer, Result};
+use crate::{Result, Task};
 
 /// Brings frames to the format and colour that a sink takes.
 pub(crate) struct Adapter<'a> {
     path: &'a Path,
-    observer: &'a dyn Observer,
+    task: &'a Task<'a>,
     conversion: Conversion,
     /// `None` where frames pass as they are.
     result: Option<FrameBuf>,
     /// Interpolates chroma on the way to RGB.
     upsampler: Option<Chain>,
-    has_said_clipped: bool,
-    has_said_flattened: bool,
 }
 
 impl<'a> Adapter<'a> {
     /// The curve of `to` is replaced by the conversion's.
     pub fn new(
+        task: &'a Task,
         path: &'a Path,
         size: (usize, usize),
         conversion: Conversion,
         to: Format,
-        observer: &'a dyn Observer,
     ) -> Result<Self> {
         let to = Format { transfer: conversion.to, ..to };
         let changes = to != conversion.from || conversion.matrix.is_some();
         let result = changes.then(|| FrameBuf::zeroed(size.0, size.1, to)).transpose()?;
-        Ok(Self {
-            path,
-            observer,
-            conversion,
-            result,
-            upsampler: None,
-            has_said_clipped: false,
-            has_said_flattened: false,
-        })
+        Ok(Self { path, task, conversion, result, upsampler: None })
     }
 
     pub fn adapt<'f>(&'f mut self, frame: &Frame<'f>) -> Result<Frame<'f>> {
@@ -56,20 +46,20 @@ impl<'a> Adapter<'a> {
         };
         let source =
             upsampled.as_ref().map_or(*frame, Decoded::as_frame).with_transfer(self.conversion.from.transfer)?;
-        let losses = match self.conversion.matrix {
-            Some(matrix) => convert_colours(&source, matrix, &mut result.view_mut())?,
-            None => convert(&source, &mut result.view_mut())?,
-        };
+        let losses = self.task.pools.compute(|| match self.conversion.matrix {
+            Some(matrix) => convert_colours(&source, matrix, &mut result.view_mut()),
+            None => convert(&source, &mut result.view_mut()),
+        })?;
         let path = name(self.path, "Y4M");
         let lost = match self.conversion.matrix {
             Some(_) => Some("light outside its gamut or above white"),
             None => from.depth.is_float().then_some("light above white"),
         };
-        if let Some(lost) = lost.filter(|_| losses.clipped && !std::mem::replace(&mut self.has_said_clipped, true)) {
-            self.observer.note(&format!("{lost} is clipped in {path}; an .exr sequence keeps it"));
+        if let Some(lost) = lost.filter(|_| losses.clipped) {
+            self.task.say(format!("{lost} is clipped in {path}; an .exr sequence keeps it"));
         }
-        if losses.flattened && !std::mem::replace(&mut self.has_said_flattened, true) {
-            self.observer.note(&format!(
+        if losses.flattened {
+            self.task.say(format!(
                 "{path} has no alpha, so transparent parts are shown on black; .mov, .mkv, .webm and .png keep it"
             ));
         }

@@ -19,7 +19,7 @@ fn is_padding([kind, first, second]: [u8; 3]) -> bool {
 /// For an output that has no place for them.
 pub(super) fn note_left_out(groups: &[u8], observer: &dyn Observer) {
     if !groups.as_chunks().0.iter().copied().all(is_padding) {
-        observer.note("not carried over: closed captions, which H.264 and HEVC hold");
+        observer.say("not carried over: closed captions, which H.264 and HEVC hold");
     }
 }
 

@@ -12,9 +12,9 @@ use crate::av::{self, Pixels};
 use crate::clip::Clip;
 use crate::colour::Gamut;
 use crate::timing::Timing;
-use crate::{Encoding, Error, Job, Observer, Result};
+use crate::{Error, Observer, Result, Setting, Settings, message};
 
-/// The words that `--codec` takes, each with its encoders, best first.
+/// The words that name a codec, each with its encoders, best first.
 const FAMILIES: [(&str, &[&str]); 8] = [
     ("h264", &["libx264", "h264_videotoolbox", "libopenh264", "h264_mf"]),
     ("hevc", &["libx265", "hevc_videotoolbox"]),
@@ -36,6 +36,11 @@ pub(super) struct Choice {
     /// The same as a kernel format, with its matrix and range.
     pub format: Format,
     pub uploads: bool,
+}
+
+/// The user's own options for the encoder.
+pub(super) fn own_options(settings: &Settings) -> impl DoubleEndedIterator<Item = (&str, &str)> {
+    settings.encoder_option.iter().flatten().map(|option| (&*option.key, &*option.value))
 }
 
 fn chroma(format: Format) -> Chroma {
@@ -62,7 +67,7 @@ fn find(word: &str) -> Result<Codec> {
     let family = FAMILIES.iter().find(|(name, _)| name.eq_ignore_ascii_case(word)).map(|(_, encoders)| *encoders);
     let found = family.unwrap_or(&[word]).iter().find_map(|name| encoder::find_by_name(name));
     found.filter(Codec::is_video).ok_or_else(|| {
-        Error::usage(format!("--codec {word}: this FFmpeg has no such video encoder"))
+        Error::usage(message![Setting::Codec, format!(" {word}: this FFmpeg has no such video encoder")])
             .hint("use h264, hevc, av1, vp9, prores, dnxhr, ffv1, or a name from `ffmpeg -encoders`")
     })
 }
@@ -110,8 +115,8 @@ fn wanted(codec: Codec, container: &Container, clip: &Clip) -> Format {
 
 impl Choice {
     /// `source` is the codec that the clip came in.
-    pub fn new(encoding: &Encoding, container: &Container, clip: &Clip, source: Option<Id>) -> Result<Self> {
-        let codec = find(encoding.codec.as_deref().unwrap_or(default_codec(container, clip, source)))?;
+    pub fn new(settings: &Settings, container: &Container, clip: &Clip, source: Option<Id>) -> Result<Self> {
+        let codec = find(settings.codec.as_deref().unwrap_or(default_codec(container, clip, source)))?;
         let wanted = wanted(codec, container, clip);
         let ideal = av::pixel_format(wanted).unwrap_or(Pixel::RGBA64LE);
         let listed = av::pixel_formats(codec);
@@ -126,15 +131,15 @@ impl Choice {
         if uploads || rate_control::hardware(codec.name()).is_some() && choices.contains(&of_cards) {
             choices = vec![of_cards];
         }
-        let pixel = match encoding.options.iter().rfind(|(key, _)| key == "pix_fmt") {
-            Some((_, name)) => name
-                .parse()
-                .map_err(|_| Error::usage(format!("--encoder-option pix_fmt={name}: there is no such format")))?,
+        let pixel = match own_options(settings).rfind(|(key, _)| *key == "pix_fmt") {
+            Some((_, name)) => name.parse().map_err(|_| {
+                Error::usage(message![Setting::EncoderOption, format!(" pix_fmt={name}: there is no such format")])
+            })?,
             None if codec.id() == Id::GIF || choices.is_empty() || choices.contains(&ideal) => ideal,
             None => av::best_pixel_format(&choices, ideal, wanted.alpha != Alpha::None),
         };
-        let pixels =
-            Pixels::of(pixel).ok_or_else(|| Error::usage("--encoder-option pix_fmt: there is no such format"))?;
+        let pixels = Pixels::of(pixel)
+            .ok_or_else(|| Error::usage(message![Setting::EncoderOption, " pix_fmt: there is no such format"]))?;
         let (matrix, range) = if let Layout::Yuv(yuv) = wanted.layout {
             (yuv.matrix, yuv.range)
         } else {
@@ -153,23 +158,23 @@ impl Choice {
             return crate::colour::note_untagged(clip, observer);
         }
         if to.depth.bits() < from.depth.bits() {
-            observer.note(&format!(
-                "{name} gets {} of the source's {} bits; --codec ffv1 in .mkv keeps 16",
-                to.depth.bits(),
-                from.depth.bits()
-            ));
+            observer.say(message![
+                format!("{name} gets {} of the source's {} bits; ", to.depth.bits(), from.depth.bits()),
+                Setting::Codec,
+                " ffv1 in .mkv keeps 16"
+            ]);
         }
         if fineness(to) < fineness(from) && from.layout != Layout::Grey {
-            observer.note(&format!("{name} gets colour at less than the source's detail; .mkv keeps it all"));
+            observer.say(format!("{name} gets colour at less than the source's detail; .mkv keeps it all"));
         } else if fineness(to) > fineness(from) && matches!(self.codec.id(), Id::H264 | Id::HEVC) {
-            observer.note(&format!("{name} holds this picture only as 4:4:4, which some players refuse"));
+            observer.say(format!("{name} holds this picture only as 4:4:4, which some players refuse"));
         }
     }
 
     /// Settings that make it visually lossless, then the user's own.
-    pub fn options(&self, job: &Job, container: &Container, clip: &Clip, timing: &Timing) -> Dictionary {
-        let (name, encoding) = (self.codec.name(), &job.encoding);
-        let pool = job.threads.map_or(String::new(), |threads| format!(":pools={threads}"));
+    pub fn options(&self, settings: &Settings, container: &Container, clip: &Clip, timing: &Timing) -> Dictionary {
+        let (name, threads) = (self.codec.name(), settings.threads.map(|threads| threads.get()));
+        let pool = threads.map_or(String::new(), |threads| format!(":pools={threads}"));
         let x265 = format!("log-level=error{pool}{}", clip.colour.hdr.x265_params());
         let mut options = av::options(match name {
             "libx264" | "libx264rgb" => vec![("preset", "fast")],
@@ -187,21 +192,21 @@ impl Choice {
             options.set("x264opts", format!("frame-packing={packing}"));
         }
         // At 0, each encoder picks what suits it. To x265 the number is of whole frames at once, and its pool is set.
-        let threads = job.threads.filter(|_| name != "libx265").map_or(0, usize::from);
+        let threads = threads.filter(|_| name != "libx265").unwrap_or(0);
         options.set("threads", threads.min(MOST_ENCODER_THREADS).to_string());
-        let quality = match encoding.crf {
-            Some(crf) => rate_control::quality(name, crf),
-            None if encoding.options.iter().any(|(key, _)| rate_control::sets_rate(key)) => Vec::new(),
+        let quality = match settings.crf {
+            Some(crf) => rate_control::quality(name, crf.get()),
+            None if own_options(settings).any(|(key, _)| rate_control::sets_rate(key)) => Vec::new(),
             None => rate_control::default_quality(name, timing.rate.as_f64() * (clip.size.0 * clip.size.1) as f64),
         };
         quality.into_iter().for_each(|(key, value)| options.set(key, value));
         // AVI has only decoding times, so reordered frames are shown late. MP4 works out a track's length from them,
         // which reordering skews where frames are uneven.
-        if container.needs_even_times || timing.fps.is_none() && clip.is_uneven() {
+        if container.needs_even_times || timing.plan.grid().is_none() && clip.is_uneven() {
             options.set("bf", "0");
         }
-        for (key, value) in encoding.options.iter().filter(|(key, _)| key != "pix_fmt") {
-            options.set(key, if key == "x265-params" { format!("{x265}:{value}") } else { value.clone() });
+        for (key, value) in own_options(settings).filter(|(key, _)| *key != "pix_fmt") {
+            options.set(key, if key == "x265-params" { format!("{x265}:{value}") } else { value.to_owned() });
         }
         options
     }

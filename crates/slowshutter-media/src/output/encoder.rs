@@ -12,13 +12,14 @@ use slowshutter::{Format, Frame, Layout};
 
 use super::adapter::with_alpha;
 use super::captions;
-use super::codec::Choice;
+use super::codec::{Choice, own_options};
 use super::container::Container;
 use crate::av::{self, Chain, Fault, Uploader};
 use crate::clip::{Clip, time_base};
 use crate::colour::{self, Colour, tone_map};
+use crate::threads::Pools;
 use crate::timing::Timing;
-use crate::{Error, Job, Result};
+use crate::{Error, Result, Setting, Task, message};
 
 /// An open video encoder, and the last steps that lead to it.
 pub(super) struct VideoEncoder {
@@ -33,7 +34,7 @@ pub(super) struct VideoEncoder {
     filters: Option<String>,
     chain: Option<Chain>,
     uploader: Option<Uploader>,
-    threads: usize,
+    pools: Pools,
     /// The encoder's clock counts frames, since it writes that clock into the stream as the rate. These are the frames
     /// by that count, from the latest packet's decoding time on.
     sent: BTreeMap<i64, Sent>,
@@ -61,7 +62,7 @@ fn tags(clip: &Clip, format: Format) -> (Colour, RangeTag) {
 
 impl VideoEncoder {
     pub fn open(
-        job: &Job,
+        task: &Task,
         choice: &Choice,
         container: &Container,
         clip: &Clip,
@@ -84,7 +85,7 @@ impl VideoEncoder {
         };
         let tone_map = tone_map(clip.format.transfer, clip.colour.gamut, takes.alpha).filter(|_| is_gif);
         let (colour, range) = tags(clip, choice.format);
-        let cannot = |why: Fault| Error::writing(&job.output, format!("{name} cannot encode this: {why}"));
+        let cannot = |why: Fault| Error::writing(&task.output, format!("{name} cannot encode this: {why}"));
 
         let mut encoder = Context::new_with_codec(choice.codec).encoder().video().map_err(|why| cannot(why.into()))?;
         encoder.set_width(clip.size.0 as u32);
@@ -106,7 +107,7 @@ impl VideoEncoder {
             .transpose()
             .map_err(cannot)?;
 
-        let mut options = choice.options(job, container, clip, timing);
+        let mut options = choice.options(&task.settings, container, clip, timing);
         let [primaries, transfer] = av::codes(colour.primaries, colour.transfer);
         let standard = [
             ("color_primaries", primaries.into()),
@@ -118,23 +119,27 @@ impl VideoEncoder {
                 options.set(key, value.to_string());
             }
         }
-        let has_own_options = job.encoding.crf.is_some() || !job.encoding.options.is_empty();
+        let has_own_options = task.settings.crf.is_some() || task.settings.encoder_option.is_some();
         av::clear_log();
         let encoder = encoder.open_as_with(choice.codec, options.as_mut()).map_err(|why| {
             let error = cannot(Fault::of_encoder(why));
             if has_own_options {
-                error.hint("check --crf and --encoder-option")
+                error.hint(message!["check ", Setting::Crf, " and ", Setting::EncoderOption])
             } else {
-                error.hint("try another --codec")
+                error.hint(message!["try another ", Setting::Codec])
             }
         })?;
-        let is_users = |key: &&str| {
-            *key == "crf" && job.encoding.crf.is_some() || job.encoding.options.iter().any(|(own, _)| own == key)
-        };
-        if let Some(key) = options.iter().map(|(key, _)| key).find(is_users) {
-            let flag = if key == "crf" { "--crf".to_owned() } else { format!("--encoder-option {key}") };
-            return Err(Error::usage(format!("{flag}: {name} has no such option"))
-                .hint(format!("`ffmpeg -h encoder={name}` lists them")));
+        for (key, _) in options.iter() {
+            let (setting, named) = match own_options(&task.settings).any(|(own, _)| own == key) {
+                true => (Setting::EncoderOption, format!(" {key}")),
+                false if key == "crf" && task.settings.crf.is_some() => (Setting::Crf, String::new()),
+                false => continue,
+            };
+            let why = message![setting, format!("{named}: {name} has no such option")];
+            if setting != Setting::Crf || !task.settings.inherited.contains(&setting) {
+                return Err(Error::usage(why).hint(format!("`ffmpeg -h encoder={name}` lists them")));
+            }
+            task.say(why);
         }
         Ok(Self {
             encoder,
@@ -145,7 +150,7 @@ impl VideoEncoder {
             filters,
             chain: None,
             uploader,
-            threads: job.thread_count(),
+            pools: task.pools.clone(),
             sent: BTreeMap::new(),
             count: 0,
         })
@@ -160,14 +165,15 @@ impl VideoEncoder {
                 .data_mut(0)
                 .par_chunks_mut(stride)
                 .zip((0..source.height()).into_par_iter().map(|y| source.row(0, y)));
-            rows.try_for_each(|(shown, coded)| tone_map.transform(coded, &mut shown[..coded.len()]))
+            self.pools
+                .compute(|| rows.try_for_each(|(shown, coded)| tone_map.transform(coded, &mut shown[..coded.len()])))
                 .map_err(Fault::new)?;
         }
         frame.set_pts(Some(self.count));
         self.sent.insert(self.count, Sent { ticks, captions });
         self.count += 1;
         if let (Some(filters), None) = (&self.filters, &self.chain) {
-            self.chain = Some(Chain::video(&frame, filters, self.threads)?);
+            self.chain = Some(Chain::video(&frame, filters, self.pools.thread_count())?);
         }
         match &mut self.chain {
             Some(chain) => chain.push(Some(&mut frame)),

@@ -58,11 +58,10 @@ pub(super) fn of_stream(stream: &Stream) -> Dictionary {
 /// Copies the file's own tags and chapters, and the timecode of its first output frame.
 pub(super) fn carry(source: SourceFile, muxer: &mut Muxer, timeline: &Timeline, timing: &Timing) -> av::Result<()> {
     let mut tags = current(source.demuxer.metadata());
-    let timecode = |tags: DictionaryRef| tags.get("timecode").map(str::to_owned);
-    let start = timecode(source.demuxer.metadata())
-        .or_else(|| source.demuxer.streams().find_map(|stream| timecode(stream.metadata())));
-    let skipped = timing.speed.source(timing.skipped.unwrap_or_default());
-    if let Some(timecode) = start.and_then(|start| av::shifted_timecode(&start, skipped, source.rate, timing.rate)) {
+    let skipped = timing.map().source(timing.skipped.unwrap_or_default());
+    if let Some(timecode) =
+        source.demuxer.timecode().and_then(|start| av::shifted_timecode(&start, skipped, source.rate, timing.rate))
+    {
         tags.set("timecode", timecode);
     }
     muxer.metadata_mut().replace_with(tags);

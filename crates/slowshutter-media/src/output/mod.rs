@@ -5,6 +5,7 @@ mod captions;
 mod codec;
 mod container;
 mod encoder;
+mod join;
 mod metadata;
 mod movie;
 mod rate_control;
@@ -23,18 +24,24 @@ use slowshutter::{Frame, Span};
 
 pub(crate) use self::adapter::Adapter;
 use self::container::Container;
-pub(crate) use self::sequence::Names;
 pub(crate) use self::staging::Staging;
+pub use self::staging_folder::remove_unfinished_outputs;
 use crate::clip::Clip;
-use crate::input::{Carried, Source};
+use crate::input::{Carried, Decoder};
 use crate::paths::{extension, is_pipe, name};
 use crate::pattern::Pattern;
+use crate::picture::openexr::ExrFile;
 use crate::timing::Timing;
-use crate::{Encoding, Error, ErrorKind, Job, Observer, Result, picture};
+use crate::{Error, ErrorKind, Feature, Observer, Result, Setting, Settings, Task, message, picture};
 
 pub(crate) trait Sink: Send {
     /// `shown` is in played time from the start of the whole clip.
     fn picture(&mut self, frame: &Frame, shown: Span) -> Result<()>;
+
+    /// Takes a whole EXR file in the place of a picture.
+    fn layers(&mut self, _file: ExrFile, _shown: Span) -> Result<()> {
+        Err(Error::new(ErrorKind::Failed, "only EXR files hold layers"))
+    }
 
     fn carry(&mut self, carried: Carried, observer: &dyn Observer) -> Result<()> {
         if let Carried::Captions(_, groups) = carried {
@@ -65,8 +72,8 @@ pub(crate) enum Target {
 }
 
 impl Target {
-    pub fn of(job: &Job) -> Result<Self> {
-        let (path, extension) = (&job.output, extension(&job.output));
+    pub fn of(task: &Task) -> Result<Self> {
+        let (path, extension) = (&task.output, extension(&task.output));
         if let Some(container) = Container::of(&extension) {
             return Ok(Self::Video(container));
         }
@@ -83,9 +90,14 @@ impl Target {
                 return Err(Error::writing(path, why).kind(ErrorKind::Usage).hint(known));
             }
         };
-        if job.encoding != Encoding::default() {
-            let path = name(path, "Y4M");
-            return Err(Error::usage(format!("--codec, --crf and --encoder-option do not apply to {path}")));
+        for setting in
+            [Setting::Codec, Setting::Crf, Setting::EncoderOption].into_iter().filter(|own| task.settings.is_set(*own))
+        {
+            let why = message![setting, " does not apply to ", name(path, "Y4M")];
+            if !task.settings.inherited.contains(&setting) {
+                return Err(Error::usage(why));
+            }
+            task.say(why);
         }
         Ok(target)
     }
@@ -94,39 +106,32 @@ impl Target {
         !matches!(self, Self::Video(container) if !container.needs_even_times)
     }
 
-    /// For one picture that is made from a whole clip.
-    pub fn create_photo<'a>(
-        &self,
-        job: &'a Job,
-        staging: &Staging,
-        clip: &Clip,
-        timing: Timing,
-        observer: &'a dyn Observer,
-    ) -> Result<Box<dyn Sink + 'a>> {
-        let Self::Pictures(kind, _) = self else { return Err(Error::writing(&job.output, "it is not a picture")) };
-        Ok(Box::new(sequence::Sequence::create(job, *kind, None, staging, clip, timing, observer)?))
+    /// Writes one picture that was made from a whole clip.
+    pub fn write_photo(&self, task: &Task, staging: &Staging, clip: &Clip, photo: &Frame) -> Result<()> {
+        let Self::Pictures(kind, _) = self else { return Err(Error::writing(&task.output, "it is not a picture")) };
+        let timing = Timing::new(Feature::Still, &Settings::default(), clip, true, task)?;
+        let mut sink = Box::new(sequence::Sequence::create(task, *kind, None, staging, clip, &timing)?);
+        sink.picture(photo, timing.rate.span(0))?;
+        sink.finish()
     }
 
     pub fn create<'a>(
         &self,
-        job: &'a Job,
+        task: &'a Task,
         staging: &Staging,
-        source: &dyn Source,
-        timing: Timing,
-        observer: &'a dyn Observer,
+        source: &dyn Decoder,
+        timing: &Timing,
     ) -> Result<Box<dyn Sink + 'a>> {
         let clip = source.clip();
         if let (Self::Y4m | Self::Pictures(..), Some(file)) = (self, source.file()) {
-            tracks::name_all_as_left_out(file, observer);
+            tracks::name_all_as_left_out(file, task);
         }
         Ok(match self {
-            Self::Y4m => Box::new(y4m::Y4m::create(&job.output, staging.file(), clip, timing, observer)?),
+            Self::Y4m => Box::new(y4m::Y4m::create(task, staging.file(), clip, timing)?),
             Self::Pictures(kind, pattern) => {
-                Box::new(sequence::Sequence::create(job, *kind, pattern.clone(), staging, clip, timing, observer)?)
+                Box::new(sequence::Sequence::create(task, *kind, pattern.clone(), staging, clip, timing)?)
             }
-            Self::Video(container) => {
-                Box::new(video::Video::create(job, container, staging.file(), source, timing, observer)?)
-            }
+            Self::Video(container) => Box::new(video::Video::create(task, container, staging.file(), source, timing)?),
         })
     }
 }

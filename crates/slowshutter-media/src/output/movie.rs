@@ -45,7 +45,7 @@ pub(super) enum Coded<'a> {
 fn clock_for(container: &Container, clip: &Clip, timing: &Timing) -> FrameRate {
     let (frames, own) = (i64::from(timing.rate.fraction().0), i64::from(clip.clock.fraction().0));
     let both = (1..=1_000_000 / own).map(|times| times * own).find(|ticks| ticks % frames == 0);
-    let ticks = if timing.fps.is_some() { frames } else { both.unwrap_or(own) };
+    let ticks = if timing.plan.grid().is_some() { frames } else { both.unwrap_or(own) };
     match container.muxer {
         "gif" => whole_rate(100),
         _ if container.needs_even_times => timing.rate,
@@ -119,7 +119,7 @@ impl<'a> Movie<'a> {
         timecode.take_if(|_| timing.rate.as_f64().round() <= FASTEST_TIMECODE);
         if timecode.is_some() {
             self.muxer.metadata_mut().unset("timecode");
-            observer.note(&format!(
+            observer.say(format!(
                 "above {FASTEST_TIMECODE} fps there is no timecode track, so the timecode is kept as a tag"
             ));
         }
@@ -168,10 +168,10 @@ impl<'a> Movie<'a> {
             }
         }
         if !lost.is_empty() {
-            observer.note(&format!("not carried over: {}; .mp4 keeps that", lost.join(", and ")));
+            observer.say(format!("not carried over: {}; .mp4 keeps that", lost.join(", and ")));
         }
         if source.is_dolby_vision {
-            observer.note("not carried over: Dolby Vision's per-frame metadata; the picture is its base layer, as players without Dolby Vision show it");
+            observer.say("not carried over: Dolby Vision's per-frame metadata; the picture is its base layer, as players without Dolby Vision show it");
         }
     }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use slowshutter::{AsFrame, Frame, Span, Speed};
+use slowshutter::{AsFrame, Frame, Span};
 
 use super::adapter::Adapter;
 use super::{Sink, Staging};
@@ -12,10 +12,11 @@ use crate::clip::Clip;
 use crate::colour::{Holds, PictureTags, deliver};
 use crate::error::Context;
 use crate::pattern::Pattern;
-use crate::picture::{Kind, Metadata, Spares};
+use crate::picture::openexr::ExrFile;
+use crate::picture::{Kind, Metadata};
+use crate::threads::Workers;
 use crate::timing::Timing;
-use crate::workers::Workers;
-use crate::{Error, ErrorKind, Job, Observer, Result};
+use crate::{Error, ErrorKind, Result, Task};
 
 /// The number in each output picture's name. A range of a clip gets the numbers that the whole would give it.
 pub(super) struct Numbering {
@@ -25,12 +26,12 @@ pub(super) struct Numbering {
 }
 
 impl Numbering {
-    pub fn new(clip: &Clip, timing: Timing) -> Self {
+    pub fn new(clip: &Clip, timing: &Timing) -> Self {
         let mut own = clip.numbers.clone().unwrap_or(vec![1]);
-        if timing.rate != clip.rate || timing.speed != Speed::NORMAL {
+        if timing.rate != clip.rate || !timing.map().is_identity() {
             own.truncate(1);
         }
-        Self { own, timing }
+        Self { own, timing: timing.clone() }
     }
 
     fn number(&self, slot: i64) -> i64 {
@@ -46,7 +47,7 @@ impl Numbering {
 }
 
 /// The staged file of each output picture.
-pub(crate) struct Names<'a> {
+struct Names<'a> {
     path: &'a Path,
     pattern: Option<Pattern>,
     /// The staged name of a single picture, and the staging folder's for the others.
@@ -56,13 +57,18 @@ pub(crate) struct Names<'a> {
 }
 
 impl<'a> Names<'a> {
-    pub fn new(job: &'a Job, pattern: Option<Pattern>, staging: &Staging, clip: &Clip, timing: Timing) -> Result<Self> {
-        let played =
-            clip.duration.map(|duration| timing.speed.played(duration.min(timing.window.end) - timing.window.start));
+    pub fn new(
+        path: &'a Path,
+        pattern: Option<Pattern>,
+        staging: &Staging,
+        clip: &Clip,
+        timing: &Timing,
+    ) -> Result<Self> {
+        let played = timing.stated(clip).map(Span::duration);
         if pattern.is_none() && played.is_some_and(|played| played.ticks(timing.rate) > 2) {
-            return Err(needs_a_number(&job.output));
+            return Err(needs_a_number(path));
         }
-        Ok(Self { path: &job.output, pattern, file: staging.file(), numbering: Numbering::new(clip, timing), count: 0 })
+        Ok(Self { path, pattern, file: staging.file(), numbering: Numbering::new(clip, timing), count: 0 })
     }
 
     /// The files that show what is `shown`: none, one or several.
@@ -85,7 +91,7 @@ pub(super) struct Sequence<'a> {
     metadata: Arc<Metadata>,
     adapter: Adapter<'a>,
     saving: Workers<Result<()>>,
-    spares: Spares,
+    task: &'a Task<'a>,
 }
 
 fn needs_a_number(path: &Path) -> Error {
@@ -97,40 +103,40 @@ fn needs_a_number(path: &Path) -> Error {
 
 impl<'a> Sequence<'a> {
     pub fn create(
-        job: &'a Job,
+        task: &'a Task,
         kind: Kind,
         pattern: Option<Pattern>,
         staging: &Staging,
         clip: &Clip,
-        timing: Timing,
-        observer: &'a dyn Observer,
+        timing: &Timing,
     ) -> Result<Self> {
-        let (path, format) = (&*job.output, kind.format_for(clip.format));
-        let names = Names::new(job, pattern, staging, clip, timing)?;
+        let (path, format) = (&*task.output, kind.format_for(clip.format));
+        let names = Names::new(path, pattern, staging, clip, timing)?;
         let (clip, conversion) = deliver(clip, if kind == Kind::Exr { Holds::Chromaticities } else { Holds::Profile });
         let shape = clip.aspect.reduce_with_limit(u16::MAX.into()).unwrap_or_else(|near| near);
         let aspect = (shape.0 > 0 && shape.0 != shape.1).then_some([shape.0 as u16, shape.1 as u16]);
         if let Some([width, height]) = aspect.filter(|_| kind != Kind::Exr) {
-            observer.note(&format!(
+            task.say(format!(
                 "the pixels are not square ({width}:{height}); the pictures say so, but many viewers ignore it"
             ));
         }
         let tags =
-            if kind == Kind::Exr { PictureTags::default() } else { PictureTags::new(&clip, format.layout, observer) };
+            if kind == Kind::Exr { PictureTags::default() } else { PictureTags::new(&clip, format.layout, task) };
         Ok(Self {
             kind,
             names,
             metadata: Arc::new(Metadata { tags, gamut: clip.colour.gamut, aspect, exif: clip.exif }),
-            adapter: Adapter::new(path, clip.size, conversion, format, observer)?,
-            saving: Workers::for_frames(job.thread_count(), format.frame_bytes(clip.size.0, clip.size.1)),
-            spares: Spares::default(),
+            adapter: Adapter::new(task, path, clip.size, conversion, format)?,
+            saving: Workers::for_frames(&task.pools, format.frame_bytes(clip.size.0, clip.size.1)),
+            task,
         })
     }
 }
 
 impl Sink for Sequence<'_> {
     fn picture(&mut self, frame: &Frame, shown: Span) -> Result<()> {
-        let frame = Arc::new(self.spares.copy(&self.adapter.adapt(frame)?)?);
+        let (pools, frame) = (&self.task.pools, self.adapter.adapt(frame)?);
+        let frame = Arc::new(pools.compute(|| pools.frames.copy(&frame))?);
         for file in self.names.take(shown)? {
             if self.saving.is_full() {
                 self.saving.finish_one().transpose()?;
@@ -139,6 +145,14 @@ impl Sink for Sequence<'_> {
             let path = self.names.path.to_owned();
             self.saving.start(move || kind.save(&file, &frame.as_frame(), &metadata).writing(&path));
         }
+        Ok(())
+    }
+
+    fn layers(&mut self, file: ExrFile, shown: Span) -> Result<()> {
+        let (files, path) = (self.names.take(shown)?, self.names.path.to_owned());
+        // It may hold many passes, so only one is saved at a time.
+        self.saving.finish_one().transpose()?;
+        self.saving.start(move || files.iter().try_for_each(|name| file.write(name).writing(&path)));
         Ok(())
     }
 

@@ -2,6 +2,7 @@ use std::collections::HashSet;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use slowshutter_model::Sharp;
 use tempfile::TempPath;
 
 use super::Target;
@@ -13,7 +14,7 @@ use crate::input::Damage;
 use crate::paths::{folder_of, is_pipe, name};
 use crate::pattern::Pattern;
 use crate::timing::Timing;
-use crate::{Error, ErrorKind, Job, Observer, Result, Sharp};
+use crate::{Error, ErrorKind, Job, Observer, Result, Setting, message};
 
 /// A hidden folder beside the output, in which it is written. Dropping this removes whatever was not committed.
 pub(crate) struct Staging {
@@ -28,16 +29,16 @@ pub(crate) struct Staging {
 }
 
 fn exists(output: &Path) -> Error {
-    Error::writing(output, "it already exists").hint("pass --overwrite to replace it")
+    Error::writing(output, "it already exists").hint(message!["pass ", Setting::Overwrite, " to replace it"])
 }
 
 impl Staging {
     /// Checks that the output may be written.
-    pub fn new(job: &Job, target: &Target, clip: &Clip, timing: Timing) -> Result<Self> {
-        let output = &job.output;
+    pub fn new(job: &Job, target: &Target, clip: &Clip, timing: &Timing) -> Result<Self> {
+        let (output, overwrite) = (&job.output, job.settings.overwrite == Some(true));
         let pattern = if let Target::Pictures(_, pattern) = target { pattern.clone() } else { None };
         let destination = output.canonicalize().unwrap_or_else(|_| output.clone());
-        let mut staging = Self { output: output.clone(), destination, pattern, overwrite: job.overwrite, folder: None };
+        let mut staging = Self { output: output.clone(), destination, pattern, overwrite, folder: None };
         let special = output.metadata().ok().filter(|file| !file.is_file());
         if is_pipe(output) || matches!(target, Target::Y4m) && special.as_ref().is_some_and(|file| !file.is_dir()) {
             return Ok(staging);
@@ -55,7 +56,7 @@ impl Staging {
                 existing.filter(|(number, _)| numbers.contains(number)).map(|(_, file)| file).collect::<Vec<_>>()
             }
         };
-        let mask = if let Some(Sharp::Mask(mask)) = &job.sharp { Some(mask) } else { None };
+        let mask = if let Some(Sharp::Mask(mask)) = &job.settings.sharp { Some(mask) } else { None };
         let inputs = || clip.files.iter().chain(mask);
         let input = match &in_the_way[..] {
             [file] => inputs().any(|input| same_file::is_same_file(input, file).unwrap_or(false)).then_some(file),
@@ -67,8 +68,14 @@ impl Staging {
         };
         if let Some(file) = input {
             return Err(Error::writing(file, "it is the input").hint("choose another name"));
-        } else if let Some(file) = in_the_way.first().filter(|_| !job.overwrite) {
-            return Err(exists(file));
+        } else if let Some(file) = in_the_way.first().filter(|_| !overwrite) {
+            // A video's stated length may be a frame off.
+            let expected = timing
+                .stated(clip)
+                .map_or(1, |played| played.duration().ticks(timing.rate) - i64::from(clip.frame_count.is_none()));
+            let is_whole = staging.pattern.is_none() || in_the_way.len() as i64 >= expected;
+            let skipped = Error::new(ErrorKind::Skipped, format!("{} already exists", output.display()));
+            return Err(if is_whole && job.settings.skip_existing == Some(true) { skipped } else { exists(file) });
         }
         let folder = StagingFolder::new(folder_of(&staging.destination));
         staging.folder = Some(folder.map_err(|why| why.kind()).writing(output)?);
@@ -104,7 +111,7 @@ impl Staging {
         if let Some(pattern) = self.pattern.as_ref().filter(|_| self.overwrite) {
             let others = pattern.existing().map_or(0, |all| all.len().saturating_sub(files.len()));
             if others > 0 {
-                observer.note(&format!("{others} earlier files also match {}", self.output.display()));
+                observer.say(format!("{others} earlier files also match {}", self.output.display()));
             }
         }
         Ok(())
@@ -142,7 +149,7 @@ impl Staging {
         let placed = if self.overwrite { file.persist(name) } else { file.persist_noclobber(name) };
         placed.map_err(|why| match why.error.kind() {
             io::ErrorKind::AlreadyExists => exists(name),
-            _ => Error::writing(name, why.error),
+            _ => Error::writing(name, why.error.to_string()),
         })
     }
 }

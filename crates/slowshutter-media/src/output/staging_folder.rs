@@ -5,6 +5,7 @@
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use tempfile::TempDir;
@@ -14,6 +15,20 @@ const PREFIX: &str = ".slowshutter-";
 const LOCK: &str = ".lock";
 /// A share may keep locks for each machine apart, so another machine's job counts as dead only after this long idle.
 const IDLE: Duration = Duration::from_secs(24 * 60 * 60);
+
+/// The folders of this process's jobs.
+static IN_USE: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+/// Removes what this process's running jobs have written, for a program that must exit without letting them end.
+pub fn remove_unfinished_outputs() {
+    IN_USE.try_lock().iter().flat_map(|folders| folders.iter()).for_each(|folder| drop(fs::remove_dir_all(folder)));
+}
+
+impl Drop for StagingFolder {
+    fn drop(&mut self) {
+        IN_USE.lock().unwrap_or_else(PoisonError::into_inner).retain(|folder| folder != self.path());
+    }
+}
 
 /// Dropping it removes the folder.
 pub(super) struct StagingFolder {
@@ -58,6 +73,7 @@ impl StagingFolder {
         if lock.try_lock().is_ok() {
             lock.write_all(&machine())?;
         }
+        IN_USE.lock().unwrap_or_else(PoisonError::into_inner).push(folder.path().to_owned());
         Ok(Self { _lock: lock, folder })
     }
 

@@ -1,4 +1,4 @@
-use slowshutter::{Span, Speed, Time};
+use slowshutter::{Span, Time, TimeMap};
 
 use super::container::Container;
 use crate::clip::Clip;
@@ -14,7 +14,7 @@ pub(super) struct Timeline {
     origin: f64,
     /// The container's seconds in one of the source's, which differ if it was shot at another rate than it says.
     stretch: f64,
-    speed: Speed,
+    map: TimeMap,
     /// The container's times, in seconds, between which sound and subtitles are kept.
     pub from: f64,
     pub to: f64,
@@ -36,7 +36,7 @@ impl Timeline {
             shift: Time::ZERO,
             origin: origin.as_secs_f64(),
             stretch,
-            speed: timing.speed,
+            map: timing.map().clone(),
             from: f64::MIN,
             to: f64::MAX,
             is_gapless,
@@ -57,7 +57,7 @@ impl Timeline {
 
     /// Whether sound plays at another pace than in the container.
     pub fn is_retimed(&self) -> bool {
-        self.speed.as_f64() * self.stretch != 1.0
+        self.map.constant().is_none_or(|speed| speed.as_f64() * self.stretch != 1.0)
     }
 
     pub fn picture(&self, shown: Span) -> Span {
@@ -71,12 +71,12 @@ impl Timeline {
 
     /// From the container's seconds to the output's.
     pub fn place(&self, seconds: f64) -> f64 {
-        (seconds - self.origin) / self.stretch / self.speed.as_f64() + self.shift.as_secs_f64()
+        (self.map.played(Time::from_secs_f64((seconds - self.origin) / self.stretch)) + self.shift).as_secs_f64()
     }
 
     /// The reverse of [`Self::place`].
     pub fn source_of(&self, seconds: f64) -> f64 {
-        (seconds - self.shift.as_secs_f64()) * self.speed.as_f64() * self.stretch + self.origin
+        self.map.source(Time::from_secs_f64(seconds) - self.shift).as_secs_f64() * self.stretch + self.origin
     }
 
     /// The part of a subtitle's or chapter's ticks that is kept, in the same ticks of the output.

@@ -58,7 +58,7 @@ fn describe(stream: &Stream) -> String {
 
 fn note_left_out(streams: &[String], observer: &dyn Observer) {
     if !streams.is_empty() {
-        observer.note(&format!("not carried over: {}", streams.join("; ")));
+        observer.say(format!("not carried over: {}", streams.join("; ")));
     }
 }
 
@@ -208,7 +208,7 @@ fn sound_route(
     if let Some(route) = lossless {
         return Ok(route);
     } else if depth.is_some() {
-        observer.note(&format!(
+        observer.say(format!(
             "lossless sound becomes {} at {} kb/s a channel, as players expect in .{}; .mov and .mkv keep it as it is",
             if encoder == "aac" { "AAC" } else { "Opus" },
             BITS_PER_CHANNEL / 1000,

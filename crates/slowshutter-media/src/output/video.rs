@@ -17,13 +17,13 @@ use super::movie::{Coded, Movie};
 use crate::av;
 use crate::colour::{Holds, deliver};
 use crate::error::Context;
-use crate::input::{Carried, Source};
+use crate::input::{Carried, Decoder};
 use crate::timing::Timing;
-use crate::{Error, Job, Observer, Result};
+use crate::{Observer, Result, Task};
 
 pub(super) struct Video<'a> {
     path: &'a Path,
-    observer: &'a dyn Observer,
+    task: &'a Task<'a>,
     movie: Movie<'a>,
     adapter: Adapter<'a>,
     encoder: VideoEncoder,
@@ -35,37 +35,43 @@ pub(super) struct Video<'a> {
 
 impl<'a> Video<'a> {
     pub fn create(
-        job: &'a Job,
+        task: &'a Task,
         container: &'static Container,
         file: PathBuf,
-        source: &dyn Source,
-        timing: Timing,
-        observer: &'a dyn Observer,
+        source: &dyn Decoder,
+        timing: &Timing,
     ) -> Result<Self> {
-        let (path, from) = (&*job.output, source.file());
+        let (path, from) = (&*task.output, source.file());
         let (mut clip, conversion) =
             deliver(source.clip(), if container.muxer == "gif" { Holds::Srgb } else { Holds::Tags });
         let codec = from.and_then(|from| from.demuxer.stream(from.video)).map(|stream| stream.parameters().id());
-        let choice = Choice::new(&job.encoding, container, &clip, codec)?;
+        let choice = Choice::new(&task.settings, container, &clip, codec)?;
         clip.colour.icc = clip.colour.profile_for(choice.format.layout).cloned();
-        let mut movie = Movie::create((path, file), container, choice.codec.id(), (from, &clip), &timing)?;
+        let mut movie = Movie::create((path, file), container, choice.codec.id(), (from, &clip), timing)?;
         let global_header = movie.muxer.format().flags().contains(Flags::GLOBAL_HEADER);
-        let encoder = VideoEncoder::open(job, &choice, container, &clip, &timing, global_header)?;
+        let encoder = VideoEncoder::open(task, &choice, container, &clip, timing, global_header)?;
         if encoder.tone_map.is_some() {
-            observer.note("HDR is tone-mapped for ordinary displays; .mp4 and .mov keep it");
+            task.say("HDR is tone-mapped for ordinary displays; .mp4 and .mov keep it");
         } else {
-            choice.note_losses(&clip, observer);
+            choice.note_losses(&clip, task);
         }
-        movie.start(Coded::By(encoder.encoder.as_ref()), (from, &clip), &timing, observer)?;
-        let adapter = Adapter::new(path, clip.size, conversion, encoder.takes, observer)?;
-        Ok(Self { path, observer, movie, adapter, encoder, captions: Captions::default(), timing, last: None })
+        movie.start(Coded::By(encoder.encoder.as_ref()), (from, &clip), timing, task)?;
+        let adapter = Adapter::new(task, path, clip.size, conversion, encoder.takes)?;
+        Ok(Self {
+            path,
+            task,
+            movie,
+            adapter,
+            encoder,
+            captions: Captions::default(),
+            timing: timing.clone(),
+            last: None,
+        })
     }
 
     fn write_encoded(&mut self) -> Result<()> {
         while let Some(packet) = self.encoder.receive().writing(self.path)? {
-            if self.observer.is_cancelled() {
-                return Err(Error::cancelled());
-            }
+            self.task.check_cancelled()?;
             self.movie.write_picture(packet)?;
         }
         Ok(())

@@ -15,7 +15,7 @@ use crate::colour::Holds;
 use crate::error::Context;
 use crate::paths::is_pipe;
 use crate::timing::Timing;
-use crate::{Error, ErrorKind, Observer, Result, colour, pipe};
+use crate::{Error, ErrorKind, Result, Task, colour, pipe};
 
 pub(super) struct Y4m<'a> {
     path: &'a Path,
@@ -29,7 +29,7 @@ fn format_for(clip: &Clip) -> Format {
     let full =
         Yuv { chroma: Chroma::Full, matrix: colour::matrix(Space::Unspecified, clip.size), range: Range::Limited };
     let (layout, depth) = match (clip.format.layout, clip.format.depth) {
-        (_, Depth::Float) => (Layout::Yuv(full), Depth::Bits(16)),
+        (_, Depth::Float | Depth::Half) => (Layout::Yuv(full), Depth::Bits(16)),
         (Layout::Grey, Depth::Bits(14)) => (Layout::Grey, Depth::Bits(16)),
         (layout @ (Layout::Grey | Layout::Yuv(_)), depth) => (layout, depth),
         (_, depth) => (Layout::Yuv(full), depth),
@@ -37,7 +37,7 @@ fn format_for(clip: &Clip) -> Format {
     Format { layout, depth, ..with_alpha(clip.format, false) }
 }
 
-fn header(clip: &Clip, format: Format, timing: Timing) -> String {
+fn header(clip: &Clip, format: Format, timing: &Timing) -> String {
     let bits = match format.depth {
         Depth::Bits(bits @ 9..) => Some(bits),
         _ => None,
@@ -63,13 +63,8 @@ fn header(clip: &Clip, format: Format, timing: Timing) -> String {
 }
 
 impl<'a> Y4m<'a> {
-    pub fn create(
-        path: &'a Path,
-        file: PathBuf,
-        clip: &Clip,
-        timing: Timing,
-        observer: &'a dyn Observer,
-    ) -> Result<Self> {
+    pub fn create(task: &'a Task, file: PathBuf, clip: &Clip, timing: &Timing) -> Result<Self> {
+        let path = &*task.output;
         let file = if is_pipe(path) { pipe::standard_output() } else { File::create(file) }.writing(path)?;
         if file.is_terminal() {
             return Err(Error::writing(path, "it is a terminal")
@@ -77,9 +72,14 @@ impl<'a> Y4m<'a> {
                 .hint("pipe it to a program, or name a file"));
         }
         let (clip, conversion) = &colour::deliver(clip, Holds::Nothing);
-        colour::note_untagged(clip, observer);
+        colour::note_untagged(clip, task);
         let format = format_for(clip);
-        let y4m = Self { path, file, timing, adapter: Adapter::new(path, clip.size, *conversion, format, observer)? };
+        let y4m = Self {
+            path,
+            file,
+            timing: timing.clone(),
+            adapter: Adapter::new(task, path, clip.size, *conversion, format)?,
+        };
         write(&y4m.file, path, header(clip, format, timing).as_bytes())?;
         Ok(y4m)
     }
@@ -88,7 +88,7 @@ impl<'a> Y4m<'a> {
 fn write(mut file: &File, path: &Path, bytes: &[u8]) -> Result<()> {
     file.write_all(bytes).map_err(|why| {
         let is_closed = why.kind() == io::ErrorKind::BrokenPipe;
-        Error::writing(path, why).kind(if is_closed { ErrorKind::ClosedPipe } else { ErrorKind::Failed })
+        Error::writing(path, why.to_string()).kind(if is_closed { ErrorKind::ClosedPipe } else { ErrorKind::Failed })
     })
 }
 

@@ -7,7 +7,6 @@ pub(crate) mod openexr;
 mod png;
 mod raster;
 mod repair;
-mod spares;
 mod tiff;
 mod upright;
 
@@ -16,9 +15,11 @@ use std::io::{BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 use std::sync::Arc;
 
-use slowshutter::{Alpha, AsFrame, Depth, Format, Frame, Layout, Mask, Transfer, check_size, convert, convert_colours};
+use slowshutter::{
+    Alpha, AsFrame, Depth, Format, Frame, FramePool, Layout, Mask, PooledFrame, Transfer, check_size, convert,
+    convert_colours,
+};
 
-pub(crate) use self::spares::{Lent, Spares};
 use crate::colour::{Colour, Gamut, PictureTags};
 use crate::error::Context;
 use crate::paths::extension;
@@ -154,23 +155,23 @@ pub(crate) fn check_same_size((path, size): (&Path, (usize, usize)), first: (&Pa
     Err(Error::reading(path, format!("it is {own}, but {} is {other}", first.0.display())))
 }
 
-fn load_as_stored(path: &Path, like: impl Fn(Format) -> Format, spares: &Spares) -> Result<(Lent, Gamut)> {
-    if Kind::of(path) == Some(Kind::Exr) { openexr::load(path, like, spares) } else { raster::load(path, like, spares) }
+fn load_as_stored(path: &Path, like: impl Fn(Format) -> Format, pool: &FramePool) -> Result<(PooledFrame, Gamut)> {
+    if Kind::of(path) == Some(Kind::Exr) { openexr::load(path, like, pool) } else { raster::load(path, like, pool) }
 }
 
 /// The picture, upright, in the format and gamut that are wanted.
-pub(crate) fn load(path: &Path, wanted: Wanted, spares: &Spares) -> Result<Arc<dyn AsFrame>> {
+pub(crate) fn load(path: &Path, wanted: Wanted, pool: &FramePool) -> Result<Arc<dyn AsFrame>> {
     let format = wanted.format;
     let like = |own: Format| {
         let is_overridden = wanted.overrides_curve && own.depth.is_float() == format.depth.is_float();
         if is_overridden { Format { transfer: format.transfer, ..own } } else { own }
     };
-    let (own, gamut) = load_as_stored(path, like, spares)?;
+    let (own, gamut) = load_as_stored(path, like, pool)?;
     let matrix = wanted.gamut.and_then(|wanted| gamut.matrix_to(wanted));
     if own.as_frame().format() == format && matrix.is_none() {
         return Ok(Arc::new(own));
     }
-    let mut converted = spares.lend(own.as_frame().size(), format)?;
+    let mut converted = pool.take(own.as_frame().size(), format)?;
     match matrix {
         Some(matrix) => convert_colours(&own.as_frame(), matrix, &mut converted.view_mut())?,
         None => convert(&own.as_frame(), &mut converted.view_mut())?,
@@ -182,7 +183,7 @@ pub(crate) fn load(path: &Path, wanted: Wanted, spares: &Spares) -> Result<Arc<d
 pub(crate) fn load_mask(path: &Path) -> Result<Mask> {
     let Header { size: (width, height), .. } = inspect(path)?;
     let format = Format { layout: Layout::Rgb, depth: Depth::Float, alpha: Alpha::None, transfer: Transfer::Linear };
-    let (own, _) = load_as_stored(path, |own| Format { transfer: Transfer::Linear, ..own }, &Spares::default())?;
+    let (own, _) = load_as_stored(path, |own| Format { transfer: Transfer::Linear, ..own }, &FramePool::default())?;
     let mut codes = vec![[0f32; 3]; width * height];
     let mut target = slowshutter::FrameMut::packed(width, height, format, bytemuck::cast_slice_mut(&mut codes))?;
     convert(&own.as_frame(), &mut target)?;

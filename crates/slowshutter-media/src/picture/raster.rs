@@ -5,12 +5,12 @@ use std::path::Path;
 use image::codecs::png::PngDecoder;
 use image::codecs::webp::WebPDecoder;
 use image::{ImageDecoder, ImageFormat, ImageReader, ImageResult};
-use slowshutter::Format;
+use slowshutter::{Format, FramePool, PooledFrame};
 
+use super::Header;
 use super::description::Description;
 use super::repair::read_cmyk;
 use super::upright::Turn;
-use super::{Header, Lent, Spares};
 use crate::Result;
 use crate::colour::Gamut;
 use crate::error::Context;
@@ -53,12 +53,12 @@ pub(super) fn inspect(path: &Path) -> Result<Header> {
 }
 
 /// Reads it upright, into a frame that is `like` its own format.
-pub(super) fn load(path: &Path, like: impl Fn(Format) -> Format, spares: &Spares) -> Result<(Lent, Gamut)> {
+pub(super) fn load(path: &Path, like: impl Fn(Format) -> Format, pool: &FramePool) -> Result<(PooledFrame, Gamut)> {
     let (mut decoder, kind) = open(path).reading(path)?;
     let (turn, size) = (Turn::from(decoder.orientation().reading(path)?), size(&decoder));
     let Description { format, colour, repairs, .. } = describe(path, &mut decoder, kind)?;
     let format = like(format);
-    let mut stored = spares.lend(size, format)?;
+    let mut stored = pool.take(size, format)?;
     let inks = repairs.profile.as_deref().filter(|profile| profile.color_space == moxcms::DataColorSpace::Cmyk);
     let printed = inks.map(|profile| read_cmyk(path, kind, profile, format.depth, stored.bytes_mut()));
     if printed.transpose().reading(path)? != Some(true) {
@@ -68,7 +68,7 @@ pub(super) fn load(path: &Path, like: impl Fn(Format) -> Format, spares: &Spares
     if turn == Turn::default() {
         return Ok((stored, colour.gamut));
     }
-    let mut upright = spares.lend(turn.size(size), format)?;
+    let mut upright = pool.take(turn.size(size), format)?;
     turn.apply(size, stored.bytes_mut(), upright.bytes_mut());
     Ok((upright, colour.gamut))
 }

@@ -2,7 +2,7 @@
 
 use slowshutter::{Aligner, Frame};
 
-use crate::{Observer, Result};
+use crate::{Observer, Result, Setting, message};
 
 /// The numbers of the frames that are looked at.
 const WATCHED: [usize; 5] = [0, 1, 4, 16, 64];
@@ -26,7 +26,11 @@ impl ShakeWatch {
     pub fn report(self, size: (usize, usize), observer: &dyn Observer) {
         let shake = self.0.finish().iter().flatten().map(|view| view.distance(size)).fold(0.0, f32::max);
         if shake > (VISIBLE * size.0.max(size.1) as f32).max(1.0) {
-            observer.note(&format!("the camera moves by {shake:.0} pixels or more; --align takes that out"));
+            observer.say(message![
+                format!("the camera moves by {shake:.0} pixels or more; "),
+                Setting::Align,
+                " takes that out"
+            ]);
         }
     }
 }

@@ -39,7 +39,7 @@ pub struct Aligner {
 
 impl Aligner {
     /// The frames after the first that are watched before it is settled which corners stand still.
-    pub const HEARING: usize = 64;
+    pub const MOST_HELD: usize = 64;
 
     /// Locks on what stands still.
     pub fn new() -> Self {
@@ -160,7 +160,7 @@ impl Aligner {
             return self.views.push_back(result.0.map(|view| levels.in_pixels(view)));
         }
         self.unsettled.push(result.1);
-        if self.unsettled.len() == Self::HEARING {
+        if self.unsettled.len() == Self::MOST_HELD {
             self.settle();
         }
     }

@@ -2,18 +2,18 @@ use rayon::prelude::*;
 
 use super::Plane;
 use crate::kernel::lanes::*;
-use crate::kernel::{Codec, Need, Scratch, Tile};
+use crate::kernel::{Need, PixelConverter, Scratch, Tile};
 use crate::simd::vectorized;
 use crate::{Alpha, Format, Frame, Layout, Light, Transfer};
 
 /// Reads frames as one channel, from 0 to 255, in which equal steps look about equal.
-pub(crate) struct Brightness(Codec);
+pub(crate) struct Brightness(PixelConverter);
 
 impl Brightness {
     pub fn new(format: Format) -> Self {
         let has_luma = matches!(format.layout, Layout::Yuv(_)) && format.alpha == Alpha::None;
         let format = if has_luma { Format { layout: Layout::Grey, ..format } } else { format };
-        Self(Codec::new(format, Need { light: Light::Encoded, rgb: true, premultiplied: true }))
+        Self(PixelConverter::new(format, Need { light: Light::Encoded, rgb: true, premultiplied: true }))
     }
 
     /// A tile's two rows, each `pitch` long.

@@ -38,6 +38,10 @@ impl Pyramid {
         Self { size: frame.size(), quality, scale, levels: std::iter::successors(Some(finest), halve).collect(), full }
     }
 
+    pub(crate) fn bytes(&self) -> usize {
+        self.full.len() + self.levels.iter().map(Plane::bytes).sum::<usize>()
+    }
+
     pub(crate) fn most_cells(quality: Quality) -> usize {
         match quality {
             Quality::Fast => 60_000,

@@ -21,6 +21,10 @@ impl Plane {
         Self { width, height, stride, values: vec![0.0; stride * (height + 2 * MARGIN)] }
     }
 
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.values[..])
+    }
+
     /// The place of a value, which may be in the margin.
     #[inline(always)]
     pub fn index(&self, x: isize, y: isize) -> usize {

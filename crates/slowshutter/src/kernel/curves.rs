@@ -8,7 +8,7 @@ use crate::simd::vectorized;
 use crate::{Depth, Format, Range, Transfer};
 
 /// A transfer curve, ready to run. The quick ones are for formats whose codes are too coarse to show their error.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Curve {
     Identity,
     Gamma { gamma: f32, fine: bool },
@@ -22,7 +22,7 @@ pub(super) enum Curve {
 }
 
 /// A camera's curve: `code = gain · log2(light + lift) + base` above `knee`, and a line through `black` below.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct Log {
     gain: f32,
     lift: f32,
@@ -33,7 +33,7 @@ pub(super) struct Log {
 }
 
 /// `light = ((code + offset) / (1 + offset)) ^ gamma` above the code `knee`, and `slope · code` below.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct OffsetGamma {
     gamma: f32,
     offset: f32,

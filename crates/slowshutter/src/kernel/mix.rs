@@ -5,7 +5,7 @@
 
 use super::lanes::*;
 use super::samples::{Sample, narrow, padded, widen, with_sample};
-use super::{Codec, Tile};
+use super::{PixelConverter, Tile};
 use crate::simd::{prefetch, vectorized};
 use crate::{Depth, Frame, FrameMut};
 
@@ -45,21 +45,21 @@ impl Rule {
         });
     }
 
-    /// Adds a tile of `source` to `sum`, and stores the result in `target`, all in one pass. It is for a codec that
-    /// [is plain](Codec::is_plain), and takes half the time of reading, adding and writing.
+    /// Adds a tile of `source` to `sum`, and stores the result in `target`, all in one pass. It is for a converter that
+    /// [is plain](PixelConverter::is_plain), and takes half the time of reading, adding and writing.
     pub fn apply_in_one_pass<'k>(
         self,
-        codec: &Codec,
+        converter: &PixelConverter,
         tile: Tile,
         sum: &mut [f32],
         source: &Frame,
         target: &mut FrameMut,
         keep: impl Fn(usize) -> Keep<'k>,
     ) {
-        let (codec, source, depth) = (*codec, *source, codec.format.depth);
-        with_sample!(depth, T => vectorized!(simd => for plane in 0..codec.format.planes() {
-            let ((rows, bytes, pitch), end) = (codec.part(plane, tile), target.plane_rows(plane).end);
-            let (sum, keep) = (&mut sum[codec.channel(plane, tile)], keep(plane));
+        let (converter, source, depth) = (*converter, *source, converter.format.depth);
+        with_sample!(depth, T => vectorized!(simd => for plane in 0..converter.format.planes() {
+            let ((rows, bytes, pitch), end) = (converter.part(plane, tile), target.plane_rows(plane).end);
+            let (sum, keep) = (&mut sum[converter.channel(plane, tile)], keep(plane));
             for (y, at) in (rows.start..rows.end.min(end)).zip([0, pitch]) {
                 let next = (y + rows.len()).min(end - 1);
                 prefetch(&source.row(plane, next)[bytes.clone()]);

@@ -1,9 +1,9 @@
 //! The pixel work that all effects share.
 //!
 //! A frame is worked on in [`Tile`]s of two rows, which stay in the cache from the moment that a
-//! [`Codec`] reads them as light until it writes them back.
+//! [`PixelConverter`] reads them as light until it writes them back.
 
-mod codec;
+mod converter;
 mod curves;
 pub(crate) mod lanes;
 pub(crate) mod mix;
@@ -11,5 +11,5 @@ mod samples;
 mod tile;
 mod yuv;
 
-pub(crate) use codec::{Codec, Need};
+pub(crate) use converter::{Need, PixelConverter};
 pub(crate) use tile::{BAND_ROWS, Floats, Scratch, Tile, copy, for_each_band};

@@ -8,7 +8,7 @@ use crate::simd::vectorized;
 use crate::{Chroma, Depth, Range, Yuv};
 
 /// The constants of one kind of YUV, for samples that run from 0 to 1.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct YuvMatrix {
     chroma: Chroma,
     /// The shares of red, green and blue in luma.

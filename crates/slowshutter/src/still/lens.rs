@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::warp::{BLOCK, Source, Warp, cover};
 use crate::kernel::lanes::*;
 use crate::kernel::mix::{Keep, Rule};
-use crate::kernel::{Codec, Need, Scratch, Tile};
+use crate::kernel::{Need, PixelConverter, Scratch, Tile};
 use crate::resample::mend;
 use crate::simd::vectorized;
 use crate::{Error, Format, Frame, FrameBuf, FrameMut, Layout, Light, View};
@@ -52,14 +52,14 @@ impl Lens {
         under.map_or(Ok(()), |under| target.check_like(under))?;
         // A cubic rings less on code values than on light.
         let light = if self.dark.is_some() { Light::Linear } else { Light::Encoded };
-        let codec = |format, premultiplied| Codec::new(format, Need { light, rgb: true, premultiplied });
-        let (reader, writer) = (codec(format, true), codec(target.format(), false));
-        let dark = self.dark.as_ref().map(|dark| (codec(dark.format(), false), dark.view()));
+        let converter = |format, premultiplied| PixelConverter::new(format, Need { light, rgb: true, premultiplied });
+        let (reader, writer) = (converter(format, true), converter(target.format(), false));
+        let dark = self.dark.as_ref().map(|dark| (converter(dark.format(), false), dark.view()));
         let read = |tile: Tile, values: &mut [f32], [room, spare]: &mut [Scratch; 2]| {
             reader.read(frame, tile, values, spare);
-            if let Some((codec, dark)) = &dark {
-                let (light, colours) = (codec.room(tile, room), codec.floats(format.colours(), tile.pitch));
-                codec.read(dark, tile, light, spare);
+            if let Some((converter, dark)) = &dark {
+                let (light, colours) = (converter.room(tile, room), converter.floats(format.colours(), tile.pitch));
+                converter.read(dark, tile, light, spare);
                 let colours = &mut values[..colours];
                 vectorized!(simd => update!(simd, value in colours, dark in light => value - dark));
             }
@@ -69,19 +69,20 @@ impl Lens {
         };
         let is_light = light == Light::Linear || format.depth.is_float();
         let source = Source { size, channels: format.channels(), is_light, read: &read };
-        let (under, warps) =
-            (under.map(|under| (codec(under.format(), true), under)), || self.warps.lock().expect("no holder panics"));
+        let (under, warps) = (under.map(|under| (converter(under.format(), true), under)), || {
+            self.warps.lock().expect("no holder panics")
+        });
         bands(target.view_mut(), BLOCK.1).into_par_iter().with_max_len(1).for_each(|mut band| {
             let (mut warp, mut room, mut spare) = (warps().pop().unwrap_or_default(), Scratch::new(), Scratch::new());
             for left in (0..size.0).step_by(BLOCK.0) {
                 warp.draw(&source, *view, [left..size.0.min(left + BLOCK.0), band.rows()], |tile, values| {
-                    if let Some((codec, under)) = &under {
-                        let below = codec.room(tile, &mut room);
-                        codec.read(under, tile, below, &mut spare);
+                    if let Some((converter, under)) = &under {
+                        let below = converter.room(tile, &mut room);
+                        converter.read(under, tile, below, &mut spare);
                         let shares = spare.first(2 * tile.pitch);
                         cover(view, size, tile, 1.0, shares);
                         for (values, below) in values.chunks_mut(shares.len()).zip(below.chunks_mut(shares.len())) {
-                            Rule::Mean.apply(values, below, Keep::Each(shares), codec.is_float(), false);
+                            Rule::Mean.apply(values, below, Keep::Each(shares), converter.is_float(), false);
                         }
                     }
                     reader.unmultiply(tile, values);

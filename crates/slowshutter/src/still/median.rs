@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::{Layer, cover, fill};
 use crate::Depth;
 use crate::kernel::lanes::*;
-use crate::kernel::{BAND_ROWS, Codec, Scratch, Tile};
+use crate::kernel::{BAND_ROWS, PixelConverter, Scratch, Tile};
 use crate::simd::vectorized;
 
 /// About the most memory that counts take.
@@ -32,16 +32,17 @@ pub(super) struct Median {
 }
 
 impl Median {
-    pub fn new(codec: &Codec, size: (usize, usize)) -> Self {
-        let (samples, depth) = (codec.frame_floats(codec.format.channels(), size), codec.format.depth);
+    pub fn new(converter: &PixelConverter, size: (usize, usize)) -> Self {
+        let (samples, depth) = (converter.frame_floats(converter.format.channels(), size), converter.format.depth);
         let left = if let Depth::Bits(bits) = depth { bits.into() } else { 16u32 };
         let most = (BUDGET / 2 / samples + 1).ilog2().clamp(1, 4);
         let each = left.div_ceil(left.div_ceil(most));
-        let [least, below, totals] = [samples, samples * ((1 << each) - 1), codec.frame_floats(1, size)].map(|count| {
-            let mut zeros = vec![0; count];
-            fill(&mut zeros, 0);
-            zeros
-        });
+        let [least, below, totals] =
+            [samples, samples * ((1 << each) - 1), converter.frame_floats(1, size)].map(|count| {
+                let mut zeros = vec![0; count];
+                fill(&mut zeros, 0);
+                zeros
+            });
         Self { depth, left, each, least, below, totals }
     }
 
@@ -63,35 +64,35 @@ impl Median {
     /// Runs `work` for each tile, with its least keys, its counts and its totals.
     fn for_each_tile<T>(
         &mut self,
-        codec: &Codec,
+        converter: &PixelConverter,
         (width, height): (usize, usize),
         start: impl Fn() -> T + Sync,
         work: impl Fn(&mut T, Tile, [&mut [u16]; 3]) + Sync,
     ) {
-        let (channels, most) = (codec.format.channels(), (1 << self.each) - 1);
-        let pixels = codec.frame_floats(1, (width, BAND_ROWS));
+        let (channels, most) = (converter.format.channels(), (1 << self.each) - 1);
+        let pixels = converter.frame_floats(1, (width, BAND_ROWS));
         let bands =
             self.least.par_chunks_mut(pixels * channels).zip(self.below.par_chunks_mut(pixels * channels * most));
         bands.zip(self.totals.par_chunks_mut(pixels)).enumerate().for_each(|(band, ((least, below), totals))| {
             let (top, mut state) = (band * BAND_ROWS, start());
             for tile in Tile::all(width, top..height.min(top + BAND_ROWS)) {
-                let place = codec.place(channels, width, top, tile);
+                let place = converter.place(channels, width, top, tile);
                 let below = &mut below[place.start * most..place.end * most];
-                work(&mut state, tile, [&mut least[place], below, &mut totals[codec.place(1, width, top, tile)]]);
+                work(&mut state, tile, [&mut least[place], below, &mut totals[converter.place(1, width, top, tile)]]);
             }
         });
     }
 
-    pub fn count(&mut self, codec: &Codec, size: (usize, usize), layers: &[Layer]) {
+    pub fn count(&mut self, converter: &PixelConverter, size: (usize, usize), layers: &[Layer]) {
         let ((count, step), depth, most) = (self.thresholds(), self.depth, (1 << self.each) - 1);
         let start = || (Scratch::new(), Scratch::new(), Vec::new(), Vec::new());
-        self.for_each_tile(codec, size, start, |(room, spare, keys, votes), tile, [least, below, totals]| {
+        self.for_each_tile(converter, size, start, |(room, spare, keys, votes), tile, [least, below, totals]| {
             // Each vector is followed by the other layers' for the same samples.
             keys.resize(least.len() / KEYS * layers.len(), [0; KEYS]);
             votes.resize(totals.len() / KEYS * layers.len(), [0; KEYS]);
             for (n, layer) in layers.iter().enumerate() {
-                let values = codec.room(tile, room);
-                codec.read(&layer.frame.as_frame(), tile, values, spare);
+                let values = converter.room(tile, room);
+                converter.read(&layer.frame.as_frame(), tile, values, spare);
                 let shares = spare.first(totals.len());
                 cover(&layer.view, size, tile, layer.weight, shares);
                 let (keys, votes) =
@@ -132,7 +133,7 @@ impl Median {
     }
 
     /// Raises each least key past the thresholds that have under half of the votes below them.
-    pub fn narrow(&mut self, codec: &Codec, size: (usize, usize)) {
+    pub fn narrow(&mut self, converter: &PixelConverter, size: (usize, usize)) {
         let ((count, step), most) = (self.thresholds(), (1 << self.each) - 1);
         let narrow = |(): &mut (), _, [least, below, totals]: [&mut [u16]; 3]| {
             let samples = least.chunks_mut(KEYS).zip(below.chunks_mut(KEYS * most));
@@ -145,7 +146,7 @@ impl Median {
             }
             totals.fill(0);
         };
-        self.for_each_tile(codec, size, || (), narrow);
+        self.for_each_tile(converter, size, || (), narrow);
         self.left = self.left.saturating_sub(self.each);
         if self.left == 0 {
             self.below = Vec::new();

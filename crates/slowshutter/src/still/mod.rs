@@ -2,6 +2,7 @@
 
 mod lens;
 mod lights;
+mod long_exposure;
 mod median;
 mod survey;
 mod warp;
@@ -12,12 +13,13 @@ use rayon::prelude::*;
 
 pub use self::lens::Lens;
 use self::lights::Lights;
+pub use self::long_exposure::LongExposure;
 use self::median::Median;
 pub use self::survey::Survey;
 use self::warp::cover;
 use crate::kernel::lanes::*;
 use crate::kernel::mix::{Keep, Rule};
-use crate::kernel::{BAND_ROWS, Codec, Floats, Need, Scratch, Tile, for_each_band};
+use crate::kernel::{BAND_ROWS, Floats, Need, PixelConverter, Scratch, Tile, for_each_band};
 use crate::simd::vectorized;
 use crate::softness::Softness;
 use crate::{AsFrame, Error, Format, Frame, FrameMut, Light, RunningMean, SharpZone, StillBlend, View};
@@ -44,7 +46,7 @@ const WAITING_BYTES: usize = 150_000_000;
 /// Its memory does not depend on the number of frames. A median pays for that with [more passes](Self::next_pass).
 pub struct Stack {
     size: (usize, usize),
-    codec: Codec,
+    converter: PixelConverter,
     light: Light,
     blend: StillBlend,
     softness: Softness,
@@ -74,15 +76,15 @@ impl Stack {
         format.check()?;
         // Order is the same in code values as in light.
         let light = if blend == StillBlend::Median { Light::Encoded } else { light };
-        let codec = Codec::new(format, Need { light, rgb: true, premultiplied: true });
-        let floats = codec.frame_floats(format.channels(), size);
-        let median = (blend == StillBlend::Median).then(|| Median::new(&codec, size));
+        let converter = PixelConverter::new(format, Need { light, rgb: true, premultiplied: true });
+        let floats = converter.frame_floats(format.channels(), size);
+        let median = (blend == StillBlend::Median).then(|| Median::new(&converter, size));
         let mut sum = Floats::zeroed(if median.is_some() { 0 } else { floats });
         if blend == StillBlend::Lighten {
             fill(&mut sum, 0.0);
         }
         let (softness, waiting, total, totals) = Default::default();
-        Ok(Self { size, codec, light, blend, softness, waiting, sum, total, totals, median, lights: None })
+        Ok(Self { size, converter, light, blend, softness, waiting, sum, total, totals, median, lights: None })
     }
 
     /// Takes a part of the picture from the frame that [`Self::develop`] is given.
@@ -102,11 +104,11 @@ impl Stack {
     /// `weight` is from 0 to 1, as [`StillSettings::weight`](crate::StillSettings::weight) gives it. For a median,
     /// the weights of a pass sum to at most 1.
     pub fn add(&mut self, frame: Arc<dyn AsFrame>, view: View, weight: f64) -> Result<(), Error> {
-        frame.as_frame().check_shape(self.size, self.codec.format)?;
+        frame.as_frame().check_shape(self.size, self.converter.format)?;
         let mut weight = if weight > 0.0 { weight.min(1.0) } else { return Ok(()) };
         if view != View::FIRST && self.totals.is_empty() && self.blend == StillBlend::Mean {
             self.flush();
-            self.totals.fit(self.codec.frame_floats(1, self.size));
+            self.totals.fit(self.converter.frame_floats(1, self.size));
             fill(&mut self.totals, self.total.total() as f32);
         }
         let before = self.total.total();
@@ -117,7 +119,7 @@ impl Stack {
         self.waiting.push(Layer { frame, view, weight: weight as f32, keep });
         // A median's counts are several times as large as a sum, and so is the cost of going through them.
         let most = if self.median.is_some() { 24 } else { 8 };
-        if self.waiting.len() >= most.min(WAITING_BYTES / self.codec.format.frame_bytes(self.size.0, self.size.1)) {
+        if self.waiting.len() >= most.min(WAITING_BYTES / self.converter.format.frame_bytes(self.size.0, self.size.1)) {
             self.flush();
         }
         Ok(())
@@ -132,7 +134,7 @@ impl Stack {
     pub fn next_pass(&mut self) {
         self.flush();
         if let Some(median) = &mut self.median {
-            median.narrow(&self.codec, self.size);
+            median.narrow(&self.converter, self.size);
             self.total = RunningMean::default();
         }
     }
@@ -140,27 +142,28 @@ impl Stack {
     /// Writes the picture so far; a median needs all its passes ended. `target` has the frames' size, transfer and
     /// channels, in any layout and depth. `sharp` is a frame for the sharp zone.
     pub fn develop(&mut self, sharp: Option<&Frame>, target: &mut FrameMut) -> Result<(), Error> {
-        let (codec, size, format) = (self.codec, self.size, target.format());
+        let (converter, size, format) = (self.converter, self.size, target.format());
         target.check_size(size)?;
-        sharp.map_or(Ok(()), |sharp| sharp.check_shape(size, codec.format))?;
+        sharp.map_or(Ok(()), |sharp| sharp.check_shape(size, converter.format))?;
         if (format.colours(), format.alpha, format.transfer)
-            != (codec.format.colours(), codec.format.alpha, codec.format.transfer)
+            != (converter.format.colours(), converter.format.alpha, converter.format.transfer)
         {
-            return Err(Error::FormatMismatch { expected: codec.format, found: format });
+            return Err(Error::FormatMismatch { expected: converter.format, found: format });
         }
         self.flush();
-        self.softness.prepare(&codec, size);
-        let writer = Codec::new(format, Need { light: self.light, rgb: true, premultiplied: false });
+        self.softness.prepare(&converter, size);
+        let writer = PixelConverter::new(format, Need { light: self.light, rgb: true, premultiplied: false });
         for_each_band(target.view_mut(), &mut [], &|mut band, _| {
             let (mut room, mut scratch) = (Scratch::new(), [Scratch::new(), Scratch::new()]);
             for tile in Tile::all(size.0, band.rows()) {
-                let (values, place) = (codec.room(tile, &mut room), codec.place(format.channels(), size.0, 0, tile));
+                let (values, place) =
+                    (converter.room(tile, &mut room), converter.place(format.channels(), size.0, 0, tile));
                 match &self.median {
                     Some(median) => median.read(place, values),
                     None => values.copy_from_slice(&self.sum[place]),
                 }
-                sharp.inspect(|sharp| self.softness.sharpen(&codec, sharp, tile, values, &mut scratch));
-                codec.unmultiply(tile, values);
+                sharp.inspect(|sharp| self.softness.sharpen(&converter, sharp, tile, values, &mut scratch));
+                converter.unmultiply(tile, values);
                 writer.write(&mut band, tile, values, &mut scratch[0]);
             }
         });
@@ -168,37 +171,37 @@ impl Stack {
     }
 
     fn flush(&mut self) {
-        let (codec, (width, height), layers) = (self.codec, self.size, std::mem::take(&mut self.waiting));
+        let (converter, (width, height), layers) = (self.converter, self.size, std::mem::take(&mut self.waiting));
         if layers.is_empty() {
             return;
         } else if let Some(median) = &mut self.median {
-            return median.count(&codec, self.size, &layers);
+            return median.count(&converter, self.size, &layers);
         } else if let Some(lights) = &mut self.lights {
-            lights.join(&layers, &codec, self.light, self.size, &mut self.sum);
+            lights.join(&layers, &converter, self.light, self.size, &mut self.sum);
         }
-        let (channels, blend, size) = (codec.format.channels(), self.blend, self.size);
-        let mut totals = self.totals.chunks_mut(codec.frame_floats(1, (width, BAND_ROWS)));
+        let (channels, blend, size) = (converter.format.channels(), self.blend, self.size);
+        let mut totals = self.totals.chunks_mut(converter.frame_floats(1, (width, BAND_ROWS)));
         let bands: Vec<_> = self
             .sum
-            .chunks_mut(codec.frame_floats(channels, (width, BAND_ROWS)))
+            .chunks_mut(converter.frame_floats(channels, (width, BAND_ROWS)))
             .map(|sum| (sum, totals.next()))
             .collect();
         bands.into_par_iter().enumerate().for_each(|(band, (sum, mut totals))| {
             let (top, mut shares, mut scratch) = (band * BAND_ROWS, Scratch::new(), [Scratch::new(), Scratch::new()]);
             for tile in Tile::all(width, top..height.min(top + BAND_ROWS)) {
-                let sum = &mut sum[codec.place(channels, width, top, tile)];
+                let sum = &mut sum[converter.place(channels, width, top, tile)];
                 for Layer { frame, view, weight, keep } in &layers {
                     if blend == StillBlend::Mean && totals.is_none() {
-                        codec.add(&frame.as_frame(), tile, sum, *keep, &mut scratch);
+                        converter.add(&frame.as_frame(), tile, sum, *keep, &mut scratch);
                         continue;
                     }
                     let ([room, spare], shares) = (&mut scratch, shares.first(2 * tile.pitch));
-                    let values = codec.room(tile, room);
-                    codec.read(&frame.as_frame(), tile, values, spare);
+                    let values = converter.room(tile, room);
+                    converter.read(&frame.as_frame(), tile, values, spare);
                     cover(view, size, tile, *weight, shares);
                     match &mut totals {
                         Some(totals) => {
-                            average(&codec, sum, values, shares, &mut totals[codec.place(1, width, top, tile)])
+                            average(&converter, sum, values, shares, &mut totals[converter.place(1, width, top, tile)])
                         }
                         None => lighten(sum, values, shares),
                     }
@@ -209,14 +212,14 @@ impl Stack {
 }
 
 /// Adds a tile to a mean. Each pixel has its own weight, which is used up, and its own total so far.
-fn average(codec: &Codec, mean: &mut [f32], values: &mut [f32], weights: &mut [f32], totals: &mut [f32]) {
+fn average(converter: &PixelConverter, mean: &mut [f32], values: &mut [f32], weights: &mut [f32], totals: &mut [f32]) {
     let keeps = &mut *weights;
     vectorized!(simd => {
         update!(simd, total in totals, weight in keeps => total + weight);
         update!(simd, weight in keeps, total in totals => (total - weight) / total.max(1e-30));
     });
     for (mean, values) in mean.chunks_mut(weights.len()).zip(values.chunks_mut(weights.len())) {
-        Rule::Mean.apply(mean, values, Keep::Each(weights), codec.is_float(), false);
+        Rule::Mean.apply(mean, values, Keep::Each(weights), converter.is_float(), false);
     }
 }
 

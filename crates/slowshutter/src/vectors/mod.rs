@@ -14,7 +14,7 @@ pub use self::passes::{Channel, Vectors};
 use self::patch::{AREA, HEIGHT, Patch, Scene, WIDTH};
 use self::paths::Block;
 use self::planes::Planes;
-use crate::kernel::{Codec, Floats, Need, Scratch, Tile, for_each_band};
+use crate::kernel::{Floats, Need, PixelConverter, Scratch, Tile, for_each_band};
 use crate::softness::Softness;
 use crate::{Error, Format, Frame, FrameMut, Light, Quality, RunningMean, SharpZone, Sweep};
 
@@ -84,8 +84,8 @@ impl VectorBlur {
         let Some(first) = passes.first() else { return Ok(()) };
         self.passes.resize_with(passes.len(), Planes::default);
         for (n, pass) in passes.iter().enumerate() {
-            let codec = self.codec(pass.format());
-            self.passes[n].read(&codec, pass);
+            let converter = self.converter(pass.format());
+            self.passes[n].read(&converter, pass);
         }
         self.crispness.find_crispness(&self.passes[0], first.format().colours());
         paths::read(&mut self.paths, vectors);
@@ -104,12 +104,12 @@ impl VectorBlur {
         let (size, mut first) = (self.shape.0, 0);
         let patch_floats = AREA * self.shape.1.iter().map(|format| format.channels()).sum::<usize>();
         for (centre, target) in centre.iter().zip(targets) {
-            let codec = self.codec(centre.format());
-            self.softness.prepare(&codec, size);
+            let converter = self.converter(centre.format());
+            self.softness.prepare(&converter, size);
             for_each_band(target.view_mut(), &mut [], &|mut band, _| {
                 let (mut room, mut scratch) = (Scratch::new(), [Scratch::new(), Scratch::new()]);
                 for tile in Tile::all(size.0, band.rows()) {
-                    let values = codec.room(tile, &mut room);
+                    let values = converter.room(tile, &mut room);
                     for (n, line) in values.chunks_mut(tile.pitch).enumerate() {
                         let y = (tile.y + n % 2).min(size.1 - 1);
                         let patches = y / HEIGHT * size.0.div_ceil(WIDTH) + tile.x / WIDTH..;
@@ -118,18 +118,18 @@ impl VectorBlur {
                             part.copy_from_slice(&self.mean[at..at + part.len()]);
                         }
                     }
-                    self.softness.sharpen(&codec, centre, tile, values, &mut scratch);
-                    codec.straighten(centre, tile, values, &mut scratch[0]);
-                    codec.write(&mut band, tile, values, &mut scratch[0]);
+                    self.softness.sharpen(&converter, centre, tile, values, &mut scratch);
+                    converter.straighten(centre, tile, values, &mut scratch[0]);
+                    converter.write(&mut band, tile, values, &mut scratch[0]);
                 }
             });
-            first += codec.format.channels();
+            first += converter.format.channels();
         }
         Ok(())
     }
 
-    fn codec(&self, format: Format) -> Codec {
-        Codec::new(format, Need { light: self.light, rgb: true, premultiplied: true })
+    fn converter(&self, format: Format) -> PixelConverter {
+        PixelConverter::new(format, Need { light: self.light, rgb: true, premultiplied: true })
     }
 
     fn check<'a>(&self, passes: impl ExactSizeIterator<Item = Frame<'a>>) -> Result<(), Error> {

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use crate::Frame;
 use crate::kernel::lanes::*;
-use crate::kernel::{BAND_ROWS, Codec, Floats, Scratch, Tile};
+use crate::kernel::{BAND_ROWS, Floats, PixelConverter, Scratch, Tile};
 use crate::resample::mend;
 
 /// Columns that repeat the edge on either side, so that a vector may be loaded around any pixel.
@@ -83,15 +83,15 @@ impl Planes {
         }
     }
 
-    /// Reads a frame through a codec that gives RGB. A NaN or infinite value becomes the one to its left.
-    pub fn read(&mut self, codec: &Codec, frame: &Frame) {
-        self.fill(frame.size(), codec.format.channels(), &|top, rows| {
+    /// Reads a frame through a converter that gives RGB. A NaN or infinite value becomes the one to its left.
+    pub fn read(&mut self, converter: &PixelConverter, frame: &Frame) {
+        self.fill(frame.size(), converter.format.channels(), &|top, rows| {
             let (mut room, mut spare) = (Scratch::new(), Scratch::new());
             for tile in Tile::all(frame.width(), top..top + rows.len()) {
-                let values = codec.room(tile, &mut room);
-                codec.read(frame, tile, values, &mut spare);
+                let values = converter.room(tile, &mut room);
+                converter.read(frame, tile, values, &mut spare);
                 for (n, line) in values.chunks_mut(tile.pitch).enumerate() {
-                    if codec.is_float() {
+                    if converter.is_float() {
                         mend(line);
                     }
                     if let Some(row) = rows.get_mut(tile.y - top + n % 2) {

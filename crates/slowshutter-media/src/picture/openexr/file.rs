@@ -14,13 +14,12 @@ use exr::meta::{BlockDescription, MetaData};
 use exr::prelude::{Compression, Vec2, f16};
 use half::slice::HalfFloatSliceExt;
 use rayon::prelude::*;
-use slowshutter::check_size;
+use slowshutter::{FramePool, PooledFrame, check_size};
 
 use super::compress::compress;
 use super::format;
 use super::window::{Window, overlap, union};
 use crate::error::Context;
-use crate::picture::{Lent, Spares};
 use crate::{Error, Result};
 
 /// A part, and a channel's place in it.
@@ -150,8 +149,8 @@ impl ExrFile {
     }
 
     /// One, three or four channels within `window`, as a frame in their [`format`].
-    pub fn planes(&self, channels: &[ChannelId], window: Window, spares: &Spares) -> Result<Lent> {
-        let mut frame = spares.lend(window.size.into(), format(channels.len()))?;
+    pub fn planes(&self, channels: &[ChannelId], window: Window, pool: &FramePool) -> Result<PooledFrame> {
+        let mut frame = pool.take(window.size.into(), format(channels.len()))?;
         self.fill(channels, window, frame.floats_mut());
         Ok(frame)
     }

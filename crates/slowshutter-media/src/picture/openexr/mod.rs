@@ -9,11 +9,11 @@ use std::path::Path;
 use exr::meta::attribute::{ChannelDescription, Chromaticities, SampleType};
 use exr::meta::header::Header as Part;
 use exr::prelude::{Compression, Vec2};
-use slowshutter::{Alpha, Format, Frame, Layout};
+use slowshutter::{Alpha, Format, Frame, FramePool, Layout, PooledFrame};
 
 pub(crate) use self::file::{ChannelId, ExrFile, read_headers};
 pub(crate) use self::window::{Window, overlap, union};
-use super::{Header, Lent, Metadata, Spares};
+use super::{Header, Metadata};
 use crate::colour::{Colour, Gamut};
 use crate::{Error, Result};
 
@@ -70,11 +70,11 @@ fn gamut(part: &Part) -> Gamut {
 }
 
 /// Reads it into a frame that is `like` its own format.
-pub(super) fn load(path: &Path, like: impl Fn(Format) -> Format, spares: &Spares) -> Result<(Lent, Gamut)> {
+pub(super) fn load(path: &Path, like: impl Fn(Format) -> Format, pool: &FramePool) -> Result<(PooledFrame, Gamut)> {
     let file = ExrFile::read(path)?;
     let ((part, places), window) = (find_picture(path, &file.headers)?, file.display_window());
     let channels: Vec<_> = places.into_iter().map(|place| (part, place)).collect();
-    let mut frame = spares.lend(window.size.into(), like(format(channels.len())))?;
+    let mut frame = pool.take(window.size.into(), like(format(channels.len())))?;
     file.fill(&channels, window, frame.floats_mut());
     Ok((frame, gamut(&file.headers[part])))
 }

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use crate::kernel::lanes::*;
-use crate::kernel::{BAND_ROWS, Codec, Scratch, Tile};
+use crate::kernel::{BAND_ROWS, PixelConverter, Scratch, Tile};
 use crate::resample::set_lanes;
 use crate::simd::vectorized;
 use crate::{Frame, Light};
@@ -24,19 +24,19 @@ impl Lit {
 
 /// For a tile: how much brighter the first frame looks than the second, and both frames' values.
 fn compare<'a>(
-    codec: &Codec,
+    converter: &PixelConverter,
     light: Light,
     frames: &[Frame; 2],
     tile: Tile,
     [a, b, spare]: &'a mut [Scratch; 3],
 ) -> (&'a [f32], [&'a [f32]; 2]) {
-    let (a, b, count) = (codec.room(tile, a), codec.room(tile, b), 2 * tile.pitch);
-    codec.read(&frames[0], tile, a, spare);
-    codec.read(&frames[1], tile, b, spare);
-    let (steps, bends) = (spare.first(count), light == Light::Linear || codec.is_float());
+    let (a, b, count) = (converter.room(tile, a), converter.room(tile, b), 2 * tile.pitch);
+    converter.read(&frames[0], tile, a, spare);
+    converter.read(&frames[1], tile, b, spare);
+    let (steps, bends) = (spare.first(count), light == Light::Linear || converter.is_float());
     steps.fill(0.0);
     for (values, sign) in [(&*a, 1.0), (&*b, -1.0)] {
-        let [red, green, blue] = [0, 1, 2].map(|n: usize| &values[n.min(codec.format.colours() - 1) * count..]);
+        let [red, green, blue] = [0, 1, 2].map(|n: usize| &values[n.min(converter.format.colours() - 1) * count..]);
         let steps = &mut *steps;
         vectorized!(simd => update!(simd, step in steps, red in red, green in green, blue in blue => {
             let mean = (red + green).mul_add(0.4, blue * 0.2).max(0.0);
@@ -47,11 +47,13 @@ fn compare<'a>(
 }
 
 /// The pixels that are brighter in each frame by more than noise explains, in reading order.
-pub(super) fn changed(codec: &Codec, light: Light, frames: &[Frame; 2]) -> [Vec<Lit>; 2] {
+pub(super) fn changed(converter: &PixelConverter, light: Light, frames: &[Frame; 2]) -> [Vec<Lit>; 2] {
     let ((width, height), rooms) = (frames[0].size(), || [(); 3].map(|()| Scratch::new()));
     let (mut sample, mut scratch) = (Vec::new(), rooms());
     for tile in Tile::all(width, 0..height).step_by((height / 64) | 1) {
-        sample.extend(compare(codec, light, frames, tile, &mut scratch).0[..tile.width].iter().map(|step| step.abs()));
+        sample.extend(
+            compare(converter, light, frames, tile, &mut scratch).0[..tile.width].iter().map(|step| step.abs()),
+        );
     }
     // Two thirds of normal noise are within one standard deviation.
     let rank = sample.len() * 2 / 3;
@@ -60,7 +62,7 @@ pub(super) fn changed(codec: &Codec, light: Light, frames: &[Frame; 2]) -> [Vec<
         // A tile has a part of two rows, so each row of each frame gets a list.
         let mut rows: [[Vec<Lit>; BAND_ROWS]; 2] = Default::default();
         for tile in Tile::all(width, top..height.min(top + BAND_ROWS)) {
-            let ((steps, values), rows) = (compare(codec, light, frames, tile, rooms), &mut rows);
+            let ((steps, values), rows) = (compare(converter, light, frames, tile, rooms), &mut rows);
             vectorized!(simd => for (y, start) in (tile.y..height).zip([0, tile.pitch]) {
                 for left in (0..tile.width).step_by(LANES) {
                     let step = load(simd, steps, start + left);

@@ -17,7 +17,7 @@ use self::spots::Spots;
 use self::strokes::Stroke;
 use self::tracks::Tracks;
 use super::Layer;
-use crate::kernel::Codec;
+use crate::kernel::PixelConverter;
 use crate::{Flow, Light, Pyramid, Quality};
 
 /// Pairs of frames are studied side by side, up to about this many pixels in all.
@@ -72,8 +72,8 @@ fn both<T: Send>(work: impl Fn(usize) -> T + Sync) -> [T; 2] {
 
 impl Gap {
     /// `None` unless light has left one place and come to another.
-    fn between(frames: &[(Layer, Pyramid)], codec: &Codec, light: Light) -> Option<Self> {
-        let changed = changed(codec, light, &[0, 1].map(|n| frames[n].0.frame.as_frame()));
+    fn between(frames: &[(Layer, Pyramid)], converter: &PixelConverter, light: Light) -> Option<Self> {
+        let changed = changed(converter, light, &[0, 1].map(|n| frames[n].0.frame.as_frame()));
         if changed.iter().any(Vec::is_empty) {
             return None;
         }
@@ -112,16 +112,23 @@ impl Gap {
 
 impl Lights {
     /// Draws into `sum` the way of each light to each of these frames from the one before it.
-    pub fn join(&mut self, layers: &[Layer], codec: &Codec, light: Light, size: (usize, usize), sum: &mut [f32]) {
+    pub fn join(
+        &mut self,
+        layers: &[Layer],
+        converter: &PixelConverter,
+        light: Light,
+        size: (usize, usize),
+        sum: &mut [f32],
+    ) {
         for layers in layers.chunks((PIXELS_AT_ONCE / (size.0 * size.1)).clamp(1, rayon::current_num_threads() * 2)) {
             let mut frames = Vec::from_iter(self.last.take());
             frames.par_extend(
                 layers.par_iter().map(|own| (own.clone(), Pyramid::new(&own.frame.as_frame(), Quality::Default))),
             );
-            let gaps: Vec<_> = frames.par_windows(2).filter_map(|pair| Gap::between(pair, codec, light)).collect();
+            let gaps: Vec<_> = frames.par_windows(2).filter_map(|pair| Gap::between(pair, converter, light)).collect();
             let jumps: Vec<_> = gaps.iter().map(|gap| gap.jumps(&mut self.tracks, size)).collect();
             let lists: Vec<_> = gaps.iter().flat_map(|gap| &gap.flowing).chain(&jumps).map(Vec::as_slice).collect();
-            strokes::draw(&lists, codec, size, sum);
+            strokes::draw(&lists, converter, size, sum);
             self.last = frames.pop();
         }
     }

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::changes::Lit;
 use super::near;
-use crate::kernel::{BAND_ROWS, Codec, Tile};
+use crate::kernel::{BAND_ROWS, PixelConverter, Tile};
 
 /// The rows that a thread draws on. Each that a stroke crosses looks at it again, so they are not few.
 const ROWS: usize = 2 * BAND_ROWS;
@@ -18,11 +18,12 @@ pub(super) struct Stroke {
 }
 
 /// Lightens `sum` with some lists of strokes, each in order of row.
-pub(super) fn draw(lists: &[&[Stroke]], codec: &Codec, (width, height): (usize, usize), sum: &mut [f32]) {
-    let (channels, pair_floats) = (codec.format.channels(), codec.frame_floats(codec.format.channels(), (width, 2)));
+pub(super) fn draw(lists: &[&[Stroke]], converter: &PixelConverter, (width, height): (usize, usize), sum: &mut [f32]) {
+    let (channels, pair_floats) =
+        (converter.format.channels(), converter.frame_floats(converter.format.channels(), (width, 2)));
     // For each column: where its first row is among the floats, and how far on its second is.
     let columns: Vec<_> = Tile::all(width, 0..2)
-        .flat_map(|tile| codec.place(channels, width, 0, tile).take(tile.width).map(move |at| (at, tile.pitch)))
+        .flat_map(|tile| converter.place(channels, width, 0, tile).take(tile.width).map(move |at| (at, tile.pitch)))
         .collect();
     let reaches: Vec<_> =
         lists.par_iter().map(|list| list.iter().map(|stroke| stroke.step[1].abs()).fold(0.0, f32::max)).collect();
