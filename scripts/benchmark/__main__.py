@@ -11,13 +11,13 @@ from pathlib import Path
 
 from .clips import Clips
 from .command import Command
-from .library import Library
+from .library import Library, any_order
 from .peers import programs_named
 from .tables import placed
 from .timing import ROOT, Failed
 
 PAGE = ROOT / "docs/performance.md"
-TABLES = ["jobs", "short-jobs", "growth", "library", "threads", "wgpu", "bevy"]
+TABLES = ["jobs", "short-jobs", "growth", "library", "threads", "any-order", "wgpu", "bevy"]
 
 
 def output_of(command: str) -> str:
@@ -33,8 +33,8 @@ def shown(command: str) -> str:
 
 
 def build() -> dict[str, Path]:
-    """The command and the library's benchmark, by name."""
-    said = output_of("cargo build --release --bins --bench library --message-format json")
+    """The command and the library's benchmarks, by name."""
+    said = output_of("cargo build --release --bins --bench library --bench any_order --message-format json")
     made = [json.loads(line) for line in said.splitlines()]
     programs = [one for one in made if one.get("executable")]
     return {one["target"]["name"]: Path(one["executable"]) for one in programs}
@@ -97,6 +97,7 @@ def main() -> None:
         "growth": command.growth,
         "library": library.rows,
         "threads": library.threads,
+        "any-order": lambda: any_order(programs["any_order"], clips),
         "wgpu": lambda: shown("cargo bench -q --profile dev -p slowshutter-tests --bench gpu"),
         "bevy": lambda: shown("cargo run -q -p bevy_slowshutter --example demo -- --benchmark"),
     }

@@ -1,5 +1,6 @@
-"""The tables of the CPU library, from crates/slowshutter/benches/library.rs."""
+"""The tables of the CPU library, from crates/slowshutter/benches."""
 
+import subprocess
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import compress
@@ -109,3 +110,17 @@ class Library:
     def threads(self) -> str:
         heads = "Job|ns/pixel on one core>|All cores over one>|Serial share>|Limit on 16>"
         return table(heads, map(self._threads, filter(self.is_wanted, FEATURES)))
+
+
+def any_order(binary: Path, clips: Clips) -> str:
+    words = [str(word) for word in (binary, clips.path(Clip(12, HD, RAW)), *HD)]
+    said = subprocess.run(words, check=True, capture_output=True, text=True).stdout
+    beyond, cold, changed, in_order, streamed, held, budget = map(float, said.split())
+    row = [
+        marked(f"{beyond:.0f}", beyond <= 16),
+        figure(cold * 1000),
+        marked(f"{changed / cold:.2f}", changed <= cold / 3),
+        marked(f"{in_order / streamed:.2f}", in_order <= 1.1 * streamed),
+        marked(f"{held / 1e6:.0f} of {budget / 1e6:.0f}", held <= budget),
+    ]
+    return table("Other frames>|Cold ms>|New shutter over cold>|In order over streamed>|Cache MB>", [row])

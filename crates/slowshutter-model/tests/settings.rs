@@ -49,3 +49,35 @@ fn millisecond_timestamps_snap_to_the_grid() {
     assert_eq!(Time::from_millis(117).snapped(rate, tick), Time::from_ticks(7, rate));
     assert_eq!(Time::from_millis(120).snapped(rate, tick), Time::from_millis(120));
 }
+
+#[test]
+fn the_table_agrees_with_the_document() {
+    for &setting in Setting::ALL {
+        let row = setting.describe();
+        let is_taken = |text: &str| Settings::default().set(setting, text).is_ok();
+        match row.control {
+            Control::Words(words) => assert!(words.iter().all(|word| is_taken(word)), "{}", row.name),
+            Control::Number(least, _) => {
+                assert!(is_taken(&least.to_string()) && !is_taken("1@1s,1@2s"), "{}", row.name)
+            }
+            Control::Keyed(least, _) => assert!(is_taken(&format!("{least}@1s,0.5@30f")), "{}", row.name),
+            _ => {}
+        }
+        assert!(!row.help.contains("--") && Setting::named(row.name) == Some(setting));
+    }
+}
+
+#[test]
+fn the_defaults_in_the_table_are_those_that_are_used() {
+    let (mut stated, none) = (Settings::default(), Settings::default());
+    let count = Setting::ALL
+        .iter()
+        .filter(|own| own.name() != "codec" && stated.set(**own, own.describe().default).is_ok())
+        .count();
+    let timebase = Timebase { rate: "30".parse().unwrap(), first: None };
+    assert!(count > 10 && stated.still() == none.still());
+    assert_eq!(
+        (stated.blur(timebase, None), stated.trail(timebase)),
+        (none.blur(timebase, None), none.trail(timebase))
+    );
+}

@@ -257,6 +257,8 @@ impl Stream {
         if plan.grid().zip(end).is_some_and(|(grid, last)| shown.start.frame(grid) >= plan.frame_count(last.end)) {
             return Ok(false);
         }
+        // A clip may end before its one shutter opens, and only its last frames are still here.
+        integral.reached = end.map_or(integral.reached, |last| integral.reached.min(last.end));
         let analysis = self.renderer.analysis(&self.lookahead, shape);
         integral.gather(&analysis, &self.renderer.converter(shape.1), &mut self.workspace.buffers).map(|()| true)
     }

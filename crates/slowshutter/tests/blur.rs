@@ -23,6 +23,20 @@ fn a_shut_shutter_takes_the_frame_at_its_centre() {
 }
 
 #[test]
+fn a_wide_shutter_is_cut_at_the_ends() {
+    let frames = clip(4, Format::RGB8);
+    let first = &run_blur(Blur::new(shutter(None, "1080")), &frames, "30")[0];
+    assert!(worst_difference(&first.view(), &weighted_mean(&frames[..2], Light::Linear, 0, |_, _| 0.5).view()) <= 1.0);
+}
+
+#[test]
+fn frames_out_of_order_are_refused() {
+    let (mut blur, frame) = (Blur::new(BlurSettings::default()), flat(Format::RGB8, &[9.0]));
+    blur.push(&frame.view(), rate("30").span(0)).unwrap();
+    assert!(blur.push(&frame.view(), rate("30").span(2)).is_err());
+}
+
+#[test]
 fn a_clip_shorter_than_a_frame_gives_one() {
     let frames = clip(2, Format::RGB8);
     assert_eq!(run_blur(Blur::new(shutter(Some("1"), "180")), &frames, "240"), frames[1..]);

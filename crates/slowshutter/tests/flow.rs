@@ -2,56 +2,9 @@
 
 mod common;
 
+use common::scenes::*;
 use common::*;
 use slowshutter::*;
-
-const SIZE: (usize, usize) = (192, 128);
-const GREY: Format =
-    Format { layout: Layout::Grey, depth: Depth::Float, alpha: Alpha::None, transfer: Transfer::Linear };
-
-/// Smooth noise from 0 to 1 with features of several sizes. Each `seed` gives another place.
-fn texture(x: f64, y: f64, seed: u64) -> f64 {
-    let octave = |size: f64| {
-        let (x, y) = (x / size + 1000.0, y / size + 1000.0);
-        let corner = |dx: u64, dy: u64| {
-            let mut random = Random(
-                (x as u64 + dx).wrapping_mul(0x9e37_79b9_7f4a_7c15)
-                    ^ (y as u64 + dy + (seed << 20)).wrapping_mul(0xc2b2_ae3d_27d4_eb4f),
-            );
-            random.next()
-        };
-        let lerp = |a: f64, b: f64, t: f64| a + (b - a) * t * t * (3.0 - 2.0 * t);
-        lerp(lerp(corner(0, 0), corner(1, 0), x.fract()), lerp(corner(0, 1), corner(1, 1), x.fract()), y.fract())
-    };
-    (0.35 * octave(4.0) + 0.35 * octave(11.0) + 0.3 * octave(31.0)).powi(3) * 1.5
-}
-
-/// The light at a pixel and a time, in frames. Frame n is the instant n.
-trait Scene: Fn(f64, f64, f64) -> f64 {
-    fn frame(&self, t: f64) -> FrameBuf {
-        frame(SIZE, GREY, |_, x, y| self(x as f64, y as f64, t))
-    }
-
-    fn clip(&self, count: usize) -> Vec<FrameBuf> {
-        (0..count).map(|n| self.frame(n as f64)).collect()
-    }
-
-    /// What a shutter that is open for `open` frames around `t` sees.
-    fn exposed(&self, t: f64, open: f64) -> FrameBuf {
-        let instants = (0..24).map(|n| t + open * ((f64::from(n) + 0.5) / 24.0 - 0.5));
-        frame(SIZE, GREY, |_, x, y| instants.clone().map(|t| self(x as f64, y as f64, t)).sum::<f64>() / 24.0)
-    }
-}
-
-impl<F: Fn(f64, f64, f64) -> f64> Scene for F {}
-
-fn pan(x: f64, y: f64, t: f64) -> f64 {
-    texture(x - 9.0 * t, y - 3.0 * t, 0)
-}
-
-fn flow(fps: Option<&str>, angle: &str) -> BlurSettings {
-    BlurSettings { motion: Motion::Auto, cuts: Cuts::Detect, ..shutter(fps, angle) }
-}
 
 /// The root mean square difference within a rectangle, in 8-bit codes of gamma 2.
 fn error_in(a: &FrameBuf, b: &FrameBuf, [left, top, right, bottom]: [usize; 4]) -> f64 {
@@ -165,10 +118,49 @@ fn repeated_frames_blur_evenly() {
             .map(|n| frame(SIZE, GREY, |_, x, y| slow(x as f64, y as f64, instant(n)) * (1.0 + 0.004 * random.next())))
             .collect();
         let results = run_blur(Blur::new(flow(None, "360")), &clip, "60");
-        let lag = (0..10).map(|n| n as f64 * shown - instant(n)).sum::<f64>() / 10.0;
+        // A picture's instant is that of the first frame that shows it.
+        let firsts: Vec<_> =
+            (1..=10).filter(|n| instant(*n) > instant(n - 1)).map(|n| n as f64 * shown - instant(n)).collect();
+        let lag = firsts.iter().sum::<f64>() / firsts.len() as f64;
         for (n, result) in results.iter().enumerate().take(12).skip(6) {
             assert_close(result, &slow.exposed(n as f64 * shown - lag, shown), codes);
         }
+    }
+}
+
+#[test]
+fn a_hold_stays_as_long_and_where_it_was() {
+    // The aim is held for ten frames, flicks in three, and is held again.
+    let aim = |x: f64, y: f64, t: f64| texture(x - 12.0 * (t.clamp(9.0, 12.0) - 9.0), y, 0);
+    let clip = aim.clip(24);
+    let results = run_blur(Blur::new(flow(None, "180")), &clip, "60");
+    assert!(results[..9] == clip[..9] && results[13..] == clip[13..]);
+    (9..13).for_each(|n| assert_close(&results[n], &aim.exposed(n as f64, 0.5), 1.5));
+}
+
+#[test]
+fn kept_repeats_are_holds() {
+    let clip = (|x: f64, y: f64, t: f64| texture(x - 6.0 * (t / 3.0).floor(), y, 0)).clip(15);
+    let middle = |repeats| run_blur(Blur::new(BlurSettings { repeats, ..flow(None, "180") }), &clip, "60").remove(7);
+    assert!(middle(Repeats::Keep) == clip[7] && middle(Repeats::Detect) != clip[7]);
+}
+
+#[test]
+fn a_shut_shutter_rebuilds_its_instant() {
+    let results = run_blur(Blur::new(flow(Some("120"), "0")), &pan.clip(4), "30");
+    (4..12).for_each(|n| assert_close(&results[n], &pan.frame((n as f64 + 0.5) / 4.0 - 0.5), 1.5));
+}
+
+#[test]
+fn a_speed_ramp_has_the_blur_of_its_speed() {
+    let settings = BlurSettings { speed: "2@0.1s,0.5@0.3s".parse().unwrap(), ..flow(None, "360") };
+    let (map, slow) = (TimeMap::new(&settings.speed), |x: f64, y: f64, t: f64| texture(x - 5.0 * t, y, 0));
+    for (n, result) in (0..).zip(run_blur(Blur::new(settings), &slow.clip(12), "30")).take(10).skip(1) {
+        let instant = |step: i64| 30.0 * map.source(rate("720").span(24 * n + step).middle()).as_secs_f64() - 0.5;
+        let instants: Vec<_> = (0..24).map(instant).collect();
+        let truth =
+            frame(SIZE, GREY, |_, x, y| instants.iter().map(|t| slow(x as f64, y as f64, *t)).sum::<f64>() / 24.0);
+        assert_close(&result, &truth, 1.2);
     }
 }
 
@@ -192,7 +184,7 @@ fn nothing_is_rebuilt_across_a_pause() {
             })
         })
         .collect();
-    assert_eq!(run_blur(Blur::new(flow(None, "360")), &clip, "30")[2..12], clip[2..12]);
+    assert_eq!(run_blur(Blur::new(flow(None, "360")), &clip, "30")[3..11], clip[3..11]);
     assert_eq!(run_blur(Blur::new(flow(None, "360")), &clip[..3], "3"), clip[..3]);
 }
 

@@ -11,6 +11,8 @@ mod kept;
 mod looks;
 mod many;
 mod preview;
+mod ramps;
+mod ranges;
 mod refusals;
 mod rendered;
 mod safety;

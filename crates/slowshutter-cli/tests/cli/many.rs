@@ -77,9 +77,9 @@ fn scripts_get_a_json_object_on_each_line() {
     events.dedup_by_key(|event| event["event"].clone());
     assert_eq!(
         events.iter().map(|event| &event["event"]).collect::<Vec<_>>(),
-        ["progress", "done", "error", "progress", "done", "summary"]
+        ["note", "progress", "done", "error", "progress", "done", "summary"]
     );
-    assert_eq!((events[0]["total"].as_f64(), events[5]["done"].as_u64()), (Some(0.1), Some(2)));
+    assert_eq!((events[1]["total"].as_f64(), events[6]["done"].as_u64()), (Some(0.1), Some(2)));
 }
 
 #[test]
@@ -94,4 +94,43 @@ fn a_dry_run_describes_and_writes_nothing() {
     bench.refuses("trail in.mp4 --dry-run --start 5", 1, &["--start"]);
     bench.refuses("trail in.mp4 --dry-run -o a.png", 2, &["a.%04d.png"]);
     bench.refuses("trail in.mp4 --dry-run --sharp gone.png", 1, &["gone.png"]);
+}
+
+#[test]
+fn a_folder_is_done_whole_and_a_second_run_goes_on_where_it_stopped() {
+    let bench = Bench::with("-f lavfi -i testsrc2=s=64x48:d=0.2 a.mp4 a.flv");
+    for (name, from) in [
+        ("rec.mp4", "a.mp4"),
+        ("rec.flv", "a.flv"),
+        ("lens.insv", "a.mp4"),
+        (".b.mp4", "a.mp4"),
+        ("more/c.mp4", "a.mp4"),
+    ] {
+        bench.write(&format!("card/{name}"), bench.read(from));
+    }
+    bench.write("card/notes.txt", "day one\n".repeat(99));
+    let said = bench.run("trail card");
+    let expected = ["rec_trail.mp4", "rec_trail-flv.mp4", "lens_trail.mp4", "3 of 3", ".b.mp4", "more"];
+    assert!(expected.iter().all(|words| said.contains(words)), "{said}");
+    std::fs::remove_file(bench.path("card/rec_trail.mp4")).unwrap();
+    bench.write("card/lens_trail.mp4", "kept");
+    assert!(bench.run("trail card --skip-existing").contains("1 of 3 done, 2 skipped"));
+    assert_eq!((bench.times("card/rec_trail.mp4").len(), bench.read("card/lens_trail.mp4")), (5, b"kept".to_vec()));
+}
+
+#[test]
+fn only_a_whole_sequence_is_skipped() {
+    let bench = Bench::with(&format!("{PATTERN} -frames:v 4 %d.png"));
+    bench.run("trail %d.png -o out%d.png");
+    assert!(bench.run("trail %d.png -o out%d.png --skip-existing").contains("skipped"));
+    std::fs::remove_file(bench.path("out4.png")).unwrap();
+    bench.refuses("trail %d.png -o out%d.png --skip-existing", 1, &["--overwrite"]);
+}
+
+#[test]
+fn a_name_that_we_choose_keeps_lossless_sound() {
+    let bench =
+        Bench::with("-f lavfi -i testsrc2=s=96x64:d=0.4 -f lavfi -i anoisesrc=d=0.4:r=48000 -c:a pcm_s24le in.mxf");
+    bench.run("trail in.mxf");
+    assert!(bench.sound("in_trail.mov") == bench.sound("in.mxf"));
 }

@@ -32,7 +32,7 @@ fn the_input_is_never_the_output() {
 #[cfg(unix)]
 #[test]
 fn an_interrupt_leaves_the_old_output_even_while_input_stalls() {
-    for signal in ["INT", "TERM"] {
+    for signal in ["INT", "TERM", "HUP"] {
         let bench = Bench::new();
         bench.write("out.mp4", "yesterday's work");
         let before = bench.contents();
@@ -197,4 +197,25 @@ fn a_y4m_file_that_shrinks_is_an_error() {
         "{}",
         output.status
     );
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn too_little_memory_is_named_and_leaves_nothing() {
+    let bench = Bench::with("-f lavfi -i testsrc2=s=3840x2160:d=0.12 -preset ultrafast in.mp4");
+    let mut named = 0;
+    for megabytes in [450, 600, 750] {
+        let script =
+            format!("ulimit -v {}; exec \"$0\" blur in.mp4 -o out.mp4 --threads 2 --motion none", megabytes << 10);
+        let output = bench.command("sh", "-c").arg(script).arg(SLOWSHUTTER).output().unwrap();
+        let said = String::from_utf8_lossy(&output.stderr);
+        // Under the lowest limits the system may be unable to load the program at all.
+        assert!(
+            output.status.code() == Some(127) || output.status.code() == Some(1) && said.contains("memory"),
+            "{megabytes}: {said}"
+        );
+        assert_eq!(bench.names(""), ["in.mp4"]);
+        named += usize::from(output.status.code() == Some(1));
+    }
+    assert!(named > 0);
 }

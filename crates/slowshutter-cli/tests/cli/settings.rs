@@ -28,11 +28,11 @@ fn a_file_of_version_1_opens_whole() {
         ),
         (
             "trail",
-            "half-life = \"2s\"; blend = \"lighten\"; alpha = \"blend\"; sharp = \"radial:0.2,0.3\"; cuts = \"detect\"; crf = 20",
+            "half-life = \"2s\"; blend = \"lighten\"; alpha = \"blend\"; sharp = \"radial:0.2,0.3,1\"; cuts = \"detect\"; crf = 20",
         ),
         (
             "still",
-            "comet = true; gaps = \"keep\"; follow = \"0.5,0.5\"; input-fps = 30; transfer = \"pq\"; start = \"1s\"; end = \"0:02\"",
+            "comet = true; gaps = \"keep\"; follow = \"0.5,0.5\"; input-fps = 30; transfer = \"pq\"; start = \"1s\"; end = \"2s\"",
         ),
     ];
     for (command, lines) in files {
@@ -51,11 +51,7 @@ fn flags_win_over_the_file_and_the_file_over_the_look() {
     );
     assert_eq!(set(&bench, "trail --look light-painting --amount 0.5"), "amount = 0.5; blend = \"lighten\"");
     assert_eq!(set(&bench, "still --look light-painting"), "blend = \"lighten\"");
-    assert!(
-        bench
-            .run("trail --settings a.toml --print-settings")
-            .contains("a.toml line 1: shutter does not apply to trail")
-    );
+    assert!(bench.run("trail --settings a.toml --print-settings").contains("a.toml: shutter does not apply to trail"));
     bench.refuses("trail in.mp4 --look film", 2, &["slowshutter blur"]);
 }
 
@@ -64,7 +60,7 @@ fn a_file_as_windows_saves_it_reads_the_same() {
     let (bench, text) = (Bench::new(), "\u{feff}half_life = '2s' # é\r\n\r\nblend = \"Lighten\"\r\n");
     for bytes in [text.into(), text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>()] {
         bench.write("a.toml", bytes);
-        assert_eq!(set(&bench, "trail --settings a.toml"), "half-life = \"2s\"; blend = \"Lighten\"");
+        assert_eq!(set(&bench, "trail --settings a.toml"), "half-life = \"2s\"; blend = \"lighten\"");
     }
 }
 
@@ -99,15 +95,52 @@ fn f0e_blur_files_carry_over_or_name_what_does_not() {
         set(&bench, "blur --settings a.cfg"),
         "shutter = 414; fps = 34; speed = 4; curve = \"gaussian\"; transfer = 2.2"
     );
-    assert!(bench.run("blur --settings a.cfg --print-settings").contains("interpolated fps, brightness"));
+    assert_eq!(bench.run("blur --settings a.cfg --print-settings"), "");
     bench.write(
         "a.cfg",
         file.replace("2.2\n", "1\n").replace("e: true", "e: false").replace("gaussian_sym", "[1, 2, 1]"),
     );
     assert_eq!(
         set(&bench, "blur --settings a.cfg"),
-        "shutter = 414; fps = 34; curve = \"1, 2, 1\"; motion = \"none\"; light = \"encoded\""
+        "shutter = 414; fps = 34; curve = \"1,2,1\"; motion = \"none\"; light = \"encoded\""
     );
     bench.write("a.cfg", "blur weighting: cosine");
     assert_eq!(set(&bench, "blur --settings a.cfg"), "curve = \"4,31,69,96,96,69,31,4\"");
+}
+
+#[test]
+fn more_of_f0e_blur_carries_over_even_as_notepad_names_it() {
+    let bench = Bench::new();
+    bench.write(
+        "blur.cfg.txt",
+        "blur amount: 1\npreserve brightness: false\nquality: 20\ndeduplicate: false\nsaturation: 1.5\n",
+    );
+    assert_eq!(
+        set(&bench, "blur --settings blur.cfg.txt"),
+        "shutter = 360; light = \"encoded\"; repeats = \"keep\"; crf = 20"
+    );
+    assert!(bench.run("blur --settings blur.cfg.txt --print-settings").ends_with(": saturation\n"));
+    bench.refuses("blur in.mp4 --settings blur.cfg", 1, &["blur.cfg.txt"]);
+    bench.ffmpeg(&format!("{PATTERN} -frames:v 2 in.y4m"));
+    assert!(bench.run("blur in.y4m --settings blur.cfg.txt").contains("--crf does not apply"));
+    bench.write("a.cfg", "blur: false\ninterpolate: true\ninterpolated fps: 120\n");
+    assert_eq!(set(&bench, "blur --settings a.cfg"), "shutter = 0; fps = 120");
+}
+
+#[test]
+fn what_is_typed_amiss_is_named() {
+    let bench = Bench::new();
+    bench.refuses("trail in.mp4 --shutter 180", 2, &["--shutter is a flag of blur"]);
+    bench.refuses("blur in.mp4 --amount=0.5", 2, &["--amount is a flag of trail"]);
+    bench.refuses("blur in.mp4 --shutter 0.5", 2, &["180", "0.5deg"]);
+    bench.refuses("preview in.mp4 --shutter 90,0.25", 2, &["90", "0.25deg"]);
+    for words in ["trail in.mp4 --amount 0,5", "preview in.mp4 --amount 0,5", "blur in.mp4 --speed 1@1s,0,5@2s"] {
+        bench.refuses(words, 2, &["decimal comma", "0.5"]);
+    }
+    bench.write("a.toml", "shutter = 0.5");
+    assert_eq!(
+        [set(&bench, "blur --settings a.toml"), set(&bench, "blur --shutter 0.5deg")],
+        ["shutter = \"0.5deg\""; 2]
+    );
+    assert_eq!(set(&bench, "blur --speed 1@30f,0.25@2.5s"), "speed = \"1@30f,0.25@2.5s\"");
 }

@@ -219,9 +219,8 @@ impl VideoEncoder {
         let decoded = packet.dts().or(packet.pts()).unwrap_or(0);
         // Reordering starts decoding before the first frame is shown.
         let nearest = self.sent.range(decoded..).next();
-        packet.set_dts(
-            nearest.map(|(number, own)| own.ticks.start - (number - decoded) * (own.ticks.end - own.ticks.start)),
-        );
+        let step = self.sent.values().map(|own| own.ticks.end - own.ticks.start).min().unwrap_or(1);
+        packet.set_dts(nearest.map(|(number, own)| own.ticks.start - (number - decoded) * step));
         packet.set_pts(Some(ticks.start));
         packet.set_duration(ticks.end - ticks.start);
         self.sent.retain(|number, _| *number >= decoded);

@@ -45,6 +45,14 @@ impl Part {
         self.demuxer.stream(self.stream).expect("the stream was found in this file")
     }
 
+    /// How long it says that its picture lasts from the timestamp `first`.
+    fn length(&self, first: i64) -> Option<Time> {
+        let (stream, ticks) = (self.stream(), clock(self.stream().time_base()));
+        let end: Option<Time> = stream.metadata().get("DURATION").and_then(|end| end.parse().ok());
+        end.map(|end| end - Time::from_ticks(first, ticks))
+            .or((stream.duration() > 0).then(|| Time::from_ticks(stream.duration(), ticks)))
+    }
+
     fn next(&mut self, path: &Path) -> Result<Option<Packet>> {
         let mut damage = None;
         let packet =
@@ -108,6 +116,7 @@ fn join(task: &Task, parts: &[PathBuf]) -> Result<()> {
             return Err(Error::reading(path, why).hint("make every part with the same settings and the same version"));
         }
         let (ticks, start, mut origin) = (clock(part.stream().time_base()), reached, None);
+        let mut early = part.demuxer.reordering(part.stream);
         while let Some(mut packet) = part.next(path)? {
             task.check_cancelled()?;
             let shown = packet.pts().or(packet.dts()).unwrap_or(0);
@@ -121,9 +130,8 @@ fn join(task: &Task, parts: &[PathBuf]) -> Result<()> {
             };
             let in_file = |time: Time| (time - movie.timeline.played_at_start()).ticks(movie.clock);
             // Matroska keeps no decoding times, and its reader has none for the first frames, which may be reordered.
-            let decoded = packet
-                .dts()
-                .map_or(span.start - Time::from_ticks(part.demuxer.reordering(part.stream), timing.rate), played);
+            let decoded = packet.dts().map_or(start - Time::from_ticks(early, timing.rate), played);
+            early -= 1;
             packet.set_dts(Some(in_file(decoded)));
             packet.set_pts(Some(in_file(span.start)));
             packet.set_duration(in_file(span.end) - in_file(span.start));
@@ -132,6 +140,10 @@ fn join(task: &Task, parts: &[PathBuf]) -> Result<()> {
             movie.write_picture(packet)?;
             timing.report(timing.map().source(reached), &clip, task);
         }
+        // Its last frame may last through a pause, which its packet need not say.
+        let stated =
+            part.length(origin.unwrap_or(0)).map(|length| start + length).filter(|end| *end > reached + ticks.period());
+        reached = stated.map_or(reached, |end| end.snapped(timing.rate, ticks.period()));
     }
     carrier.carry_until(f64::MAX, &mut movie)?;
     let end = carrier.decoder.read_until().or(clip.duration).map(|end| timing.map().played(end));
@@ -148,6 +160,7 @@ fn join(task: &Task, parts: &[PathBuf]) -> Result<()> {
             " that they were made with"
         ]));
     }
-    movie.finish()?;
+    let end = (reached - movie.timeline.played_at_start()).ticks(movie.clock);
+    movie.finish(end)?;
     staging.conclude(&clip, None, task)
 }

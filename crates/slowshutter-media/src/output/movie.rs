@@ -33,6 +33,8 @@ pub(super) struct Movie<'a> {
     tracks: Tracks,
     /// For these tracks, to be added once the file is whole.
     boxes: Vec<(usize, SampleBox)>,
+    /// The picture's latest packet, and how long before it is shown the first is decoded.
+    held: Option<(Packet, i64)>,
 }
 
 /// What the picture's stream is made like.
@@ -82,6 +84,7 @@ impl<'a> Movie<'a> {
             timeline,
             clock,
             boxes: Vec::new(),
+            held: None,
         })
     }
 
@@ -177,7 +180,10 @@ impl<'a> Movie<'a> {
 
     /// Takes a packet of the picture, with times in ticks of [`Self::clock`].
     pub fn write_picture(&mut self, packet: Packet) -> Result<()> {
-        self.muxer.write(0, packet, time_base(self.clock)).writing(self.path)
+        let own_lead = packet.pts().zip(packet.dts()).map_or(0, |(shown, decoded)| shown - decoded);
+        let lead = self.held.as_ref().map_or(own_lead, |(_, lead)| *lead);
+        let Some((earlier, _)) = self.held.replace((packet, lead)) else { return Ok(()) };
+        self.muxer.write(0, earlier, time_base(self.clock)).writing(self.path)
     }
 
     /// Takes a packet of the source's sound or subtitles.
@@ -185,7 +191,14 @@ impl<'a> Movie<'a> {
         self.tracks.write(packet, &mut self.muxer).writing(self.path)
     }
 
-    pub fn finish(mut self) -> Result<()> {
+    /// The picture lasts until `end`, in ticks of [`Self::clock`].
+    pub fn finish(mut self, end: i64) -> Result<()> {
+        if let Some((mut last, lead)) = self.held.take() {
+            // MP4 takes a track's length from the packet that is decoded last, which may not be the one shown last.
+            let (shown, decoded) = (last.pts().unwrap_or(end), last.dts().unwrap_or(end));
+            last.set_duration(last.duration().max(end - shown.max(decoded + lead)));
+            self.muxer.write(0, last, time_base(self.clock)).writing(self.path)?;
+        }
         self.tracks.finish(&mut self.muxer).writing(self.path)?;
         self.muxer.finish().writing(self.path)?;
         self.boxes.iter().try_for_each(|(track, own)| own.add_to(&self.file, *track)).writing(self.path)

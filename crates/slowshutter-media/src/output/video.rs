@@ -125,7 +125,7 @@ impl Sink for Video<'_> {
     fn finish(mut self: Box<Self>) -> Result<()> {
         self.encoder.finish().writing(self.path)?;
         self.write_encoded()?;
-        self.last.inspect(|last| self.movie.muxer.set_final_delay(last.end - last.start));
-        self.movie.finish()
+        self.last.as_ref().inspect(|last| self.movie.muxer.set_final_delay(last.end - last.start));
+        self.movie.finish(self.last.map_or(0, |last| last.end))
     }
 }

@@ -229,7 +229,7 @@ settings! {
     Cuts cuts: Cuts = "cuts", Source, ALL, Words(Cuts::WORDS), None, "detect for blur, else ignore",
         "detect or ignore scene cuts";
     Repeats repeats: Repeats = "repeats", Source, BLUR, Words(Repeats::WORDS), None, "detect",
-        "detect frames that failed to update, or keep them as holds";
+        "detect frames that failed to update, or keep them";
     InputFps input_fps: FrameRate = "input-fps", Source, ALL, Number(0.001, 1e5), FramesPerSecond, "its own; 24 for pictures",
         "The rate that it was shot at";
     Transfer transfer: Transfer = "transfer", Source, ALL, Text, None, "",

@@ -1,6 +1,8 @@
 //! Frames to test with, and the design's formulas in f64, written without the library's help.
 #![allow(dead_code, reason = "each test program uses some of these")]
 
+pub mod scenes;
+
 use slowshutter::*;
 
 pub struct Random(pub u64);
