@@ -21,12 +21,12 @@ pub fn is_on(matches: &ArgMatches, switch: &str) -> bool {
     matches!(matches.try_get_one(switch), Ok(Some(true)))
 }
 
-/// Sets what was typed. A bare shutter of up to 1 is refused, since f0e/blur's users mean a share of a frame by it.
+/// Sets what was typed. A bare shutter between 0 and 1 is refused, since f0e/blur's users mean a share of a frame by it.
 fn set(settings: &mut Settings, setting: Setting, text: OsString) -> Result<(), Error> {
     settings.set(setting, &text)?;
     let text = text.to_string_lossy();
     let mut numbers = text.split(',').filter_map(|key| key.split('@').next()?.trim().parse::<f64>().ok());
-    match numbers.find(|number| setting == Setting::Shutter && *number > 0.0 && *number <= 1.0) {
+    match numbers.find(|number| setting == Setting::Shutter && *number > 0.0 && *number < 1.0) {
         Some(share) => {
             Err(Error::usage(message![setting, format!(" {share} is in degrees, which is all but no blur")]).hint(
                 format!(

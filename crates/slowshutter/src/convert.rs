@@ -31,7 +31,7 @@ pub fn convert_colours(source: &Frame, matrix: [[f32; 3]; 3], target: &mut Frame
 /// `colours` holds each channel after the last.
 fn multiply(colours: &mut [f32], matrix: [[f32; 3]; 3]) {
     let length = colours.len() / 3;
-    vectorized!(simd => for at in (0..length).step_by(LANES) {
+    vectorized!(|simd| for at in (0..length).step_by(LANES) {
         let rgb = [load(simd, colours, at), load(simd, colours, length + at), load(simd, colours, 2 * length + at)];
         for (channel, [r, g, b]) in matrix.into_iter().enumerate() {
             store(rgb[0].mul_add(r, rgb[1].mul_add(g, rgb[2] * b)), colours, channel * length + at);

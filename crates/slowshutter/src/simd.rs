@@ -59,9 +59,9 @@ pub(crate) fn prefetch(bytes: &[u8]) {
 
 /// Runs `$body` compiled for the chosen instruction set. All that it calls must be `#[inline(always)]`.
 ///
-/// What it uses is moved in. Behind references, the compiler would load it again after every store.
+/// It is written as a closure, so that rustfmt reaches it. What it uses is moved in. Behind references, the compiler would load it again after every store.
 macro_rules! vectorized {
-    ($simd:pat => $body:expr) => {
+    (|$simd:pat_param| $body:expr) => {
         fearless_simd::dispatch!($crate::simd::level(), simd => $crate::simd::call(simd, #[inline(always)] move |$simd| $body))
     };
 }

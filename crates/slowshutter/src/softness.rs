@@ -102,11 +102,13 @@ impl Softness {
         let pair_floats = converter.frame_floats(channels, (width, 2));
         self.values.par_chunks_mut(pair_floats).enumerate().for_each(|(pair, values)| {
             for tile in Tile::all(width, 2 * pair..2 * pair + 2) {
-                let (pixels, chroma) = values[converter.place(channels, width, tile.y, tile)].split_at_mut(2 * tile.pitch);
+                let (pixels, chroma) =
+                    values[converter.place(channels, width, tile.y, tile)].split_at_mut(2 * tile.pitch);
                 for (y, values) in (tile.y..).zip(pixels.chunks_mut(tile.pitch)) {
-                    vectorized!(simd => for x in (0..tile.pitch).step_by(LANES) {
+                    vectorized!(|simd| for x in (0..tile.pitch).step_by(LANES) {
                         let columns = (ramp(simd) + (tile.x + x) as f32).min(width as f32 - 1.0);
-                        let sharpness = shape.sharpness(columns, y.min(height - 1) as f32, [width as f32, height as f32]);
+                        let sharpness =
+                            shape.sharpness(columns, y.min(height - 1) as f32, [width as f32, height as f32]);
                         store(-sharpness + 1.0, values, x);
                     });
                 }

@@ -180,7 +180,7 @@ impl Trail {
         self.keep.1 = Some(decay);
         self.keep.0.par_chunks_mut(1 << 14).zip(self.softness.values.par_chunks(1 << 14)).for_each(
             |(keep, softness)| {
-                vectorized!(simd => update!(simd, _ in keep, softness in softness => {
+                vectorized!(|simd| update!(simd, _ in keep, softness in softness => {
                     softness.simd_gt(0.0).select(pow::<_, true>(softness, steps).min(most), splat(simd, 0.0))
                 }));
             },

@@ -8,8 +8,8 @@ use super::corner::Found;
 /// A view that fewer corners agree with is chance.
 const FEWEST: usize = 6;
 
-/// The corners of the first frame.
-pub(super) struct Jury<'a> {
+/// The corners of the first frame, which vote on each view.
+pub(super) struct InlierVote<'a> {
     pub size: (usize, usize),
     pub points: &'a [[f32; 2]],
 }
@@ -32,7 +32,7 @@ fn best_of<T: Send>(rounds: usize, attempt: impl Fn(usize) -> Option<(f32, T)> +
     attempts.into_iter().max_by(|a, b| a.0.total_cmp(&b.0))
 }
 
-impl Jury<'_> {
+impl InlierVote<'_> {
     fn through(&self, frame: &[Found], corners: [usize; 4]) -> Option<View> {
         let sightings = corners.map(|n| frame[n].map(|(seen, _)| (self.points[n], seen, 1.0)));
         sightings.iter().all(Option::is_some).then(|| View::fit(self.size, sightings.into_iter().flatten())).flatten()
@@ -50,7 +50,9 @@ impl Jury<'_> {
             let votes = self.votes(&view, frame, trust, *slack).zip(self.points).zip(frame);
             let sightings = votes.filter_map(|((vote, point), found)| {
                 // A patch that looks less alike is placed less exactly.
-                found.filter(|_| vote > 1e-3).map(|(seen, likeness)| (*point, seen, vote * 0.05 / (1.03 - likeness)))
+                found
+                    .filter(|_| vote > 1e-3)
+                    .map(|(seen, correlation)| (*point, seen, vote * 0.05 / (1.03 - correlation)))
             });
             view = View::fit(self.size, sightings)?;
         }

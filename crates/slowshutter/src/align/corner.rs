@@ -41,18 +41,18 @@ impl Corner {
     pub fn find(&self, levels: &Levels, start: [f32; 2], view: &View, count: usize) -> Found {
         let ([x, y], here) = (self.point, view.at(self.point));
         let axes = [[x + 8.0, y], [x, y + 8.0]].map(|step| [0, 1].map(|n| (view.at(step)[n] - here[n]) / 8.0));
-        let (mut seen, mut likeness) = (start, 0.0);
+        let (mut seen, mut correlation) = (start, 0.0);
         for (level, (patch, plane)) in self.patches.iter().zip(&levels.planes).enumerate().take(count).rev() {
             let mut own = on_level(seen, level);
-            likeness =
+            correlation =
                 patch.settle(plane, on_level(self.point, level), &mut own, axes, if level == 0 { 0.02 } else { 0.3 });
-            if likeness > 0.5 {
+            if correlation > 0.5 {
                 seen = own.map(|at| (at + 0.5) * (1 << level) as f32 - 0.5);
             }
         }
         let is_inside = |at: f32, end: usize| at >= HALF as f32 - 1.0 && at <= end as f32 - HALF as f32 + 1.0;
-        (likeness > 0.7 && is_inside(seen[0], levels.size().0) && is_inside(seen[1], levels.size().1))
-            .then_some((seen, likeness))
+        (correlation > 0.7 && is_inside(seen[0], levels.size().0) && is_inside(seen[1], levels.size().1))
+            .then_some((seen, correlation))
     }
 }
 
@@ -62,7 +62,7 @@ fn on_level(point: [f32; 2], level: usize) -> [f32; 2] {
 
 /// How well the middle rows of a patch here are pinned down in their worst direction (Shi and Tomasi, 1994).
 fn strength(plane: &Plane, x: usize, y: usize) -> f32 {
-    vectorized!(simd => {
+    vectorized!(|simd| {
         let mut sums = [splat(simd, 0.0); 3];
         for y in y - HALF / 2..y + HALF / 2 {
             let (values, at) = (&plane.values[..], plane.index((x - HALF) as isize, y as isize));

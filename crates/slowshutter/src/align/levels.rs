@@ -36,7 +36,7 @@ pub(super) fn coarse_shift(first: &Levels, other: &Levels) -> [f64; 2] {
     let (width, height) = (a.width as isize, a.height as isize);
     let reach = width.min(height) / 3;
     let shifts = (-reach..=reach).into_par_iter().flat_map_iter(|y| (-reach..=reach).map(move |x| (x, y)));
-    let likeness = |(dx, dy): (isize, isize)| {
+    let correlation = |(dx, dy): (isize, isize)| {
         let mut sums = [0.0; 3];
         for y in (-dy).max(0)..height - dy.max(0) {
             for x in (-dx).max(0)..width - dx.max(0) {
@@ -49,6 +49,6 @@ pub(super) fn coarse_shift(first: &Levels, other: &Levels) -> [f64; 2] {
         }
         sums[0] / (sums[1] * sums[2] + 1.0).sqrt()
     };
-    let best = shifts.map(|shift| (likeness(shift), shift)).max_by(|a, b| a.0.total_cmp(&b.0));
+    let best = shifts.map(|shift| (correlation(shift), shift)).max_by(|a, b| a.0.total_cmp(&b.0));
     best.map_or([0.0; 2], |(_, (x, y))| [(x << level) as f64, (y << level) as f64])
 }

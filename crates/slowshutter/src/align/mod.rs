@@ -10,7 +10,7 @@ use std::collections::VecDeque;
 
 use rayon::prelude::*;
 
-use self::consensus::Jury;
+use self::consensus::InlierVote;
 use self::corner::{Corner, Found};
 use self::levels::{Levels, coarse_shift};
 pub use self::view::View;
@@ -123,8 +123,8 @@ impl Aligner {
         View::shifted(x, y)
     }
 
-    fn jury(&self, levels: &Levels) -> Jury<'_> {
-        Jury { size: levels.size(), points: &self.points }
+    fn vote(&self, levels: &Levels) -> InlierVote<'_> {
+        InlierVote { size: levels.size(), points: &self.points }
     }
 
     /// Looks for each corner where it was `before`, or else where `view` puts it. Then again where the others say.
@@ -136,7 +136,7 @@ impl Aligner {
                 (self.trust[n] > 0.01).then(|| corner.find(levels, start, view, 5)).flatten()
             })
             .collect();
-        let Some(next) = self.jury(levels).view(&found, &self.trust) else { return (None, found) };
+        let Some(next) = self.vote(levels).view(&found, &self.trust) else { return (None, found) };
         let turn = |view: &View| view.0[1][0] - view.0[0][1];
         let has_turned = (turn(&next) - turn(view)).abs() > 0.03;
         found.par_iter_mut().zip(&self.corners).zip(&self.trust).for_each(|((found, corner), trust)| {
@@ -167,11 +167,11 @@ impl Aligner {
 
     fn settle(&mut self) {
         let (Some((_, levels)), frames) = (&self.first, std::mem::take(&mut self.unsettled)) else { return };
-        let jury = Jury { size: levels.size(), points: &self.points };
+        let vote = InlierVote { size: levels.size(), points: &self.points };
         let everyone = vec![1.0; self.points.len()];
         if !std::mem::replace(&mut self.is_settled, true) && !frames.is_empty() {
             let most = |trust: &[f32]| trust.iter().copied().fold(1e-9, f32::max);
-            let still = jury
+            let still = vote
                 .still_corners(&frames)
                 .filter(|trust| trust.iter().filter(|own| **own > 0.1 * most(trust)).count() >= 8);
             self.trust = still.map_or(everyone, |trust| {
@@ -180,7 +180,7 @@ impl Aligner {
             });
         }
         self.views.par_extend(
-            frames.par_iter().map(|frame| jury.view(frame, &self.trust).map(|view| levels.in_pixels(view))),
+            frames.par_iter().map(|frame| vote.view(frame, &self.trust).map(|view| levels.in_pixels(view))),
         );
         let trusted = self.trust.iter_mut().filter(|trust| **trust > 0.1).collect::<Vec<_>>();
         let step = trusted.len().div_ceil(FOLLOWED);

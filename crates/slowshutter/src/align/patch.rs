@@ -37,7 +37,7 @@ fn square(plane: &Plane, start: usize) -> Square {
 }
 
 fn dot(a: &Square, b: &Square) -> f32 {
-    vectorized!(simd => {
+    vectorized!(|simd| {
         let mut sum = splat(simd, 0.0);
         for (a, b) in a.iter().zip(b) {
             sum = load(simd, a, 0).mul_add(load(simd, b, 0), sum);
@@ -91,8 +91,8 @@ impl Patch {
     /// `axes` are where a step across and a step down lead.
     pub fn settle(&self, plane: &Plane, point: [f32; 2], seen: &mut [f32; 2], axes: [[f32; 2]; 2], enough: f32) -> f32 {
         let [xx, xy, yy] = self.tensor;
-        vectorized!(simd => {
-            let (across, mut likeness) = (ramp(simd) + (self.corner[0] - point[0]), 0.0);
+        vectorized!(|simd| {
+            let (across, mut correlation) = (ramp(simd) + (self.corner[0] - point[0]), 0.0);
             for _ in 0..8 {
                 let mut sums = [splat(simd, 0.0); 5];
                 for row in 0..LANES {
@@ -107,10 +107,10 @@ impl Patch {
                 }
                 let (sum, squares) = (sums[0].reduce_sum(), sums[1].reduce_sum());
                 let contrast = (squares - sum * sum / (LANES * LANES) as f32).max(1.0).sqrt();
-                likeness = sums[2].reduce_sum() / contrast;
+                correlation = sums[2].reduce_sum() / contrast;
                 let pull = [
-                    sums[3].reduce_sum() / contrast - self.leans[0] * likeness,
-                    sums[4].reduce_sum() / contrast - self.leans[1] * likeness,
+                    sums[3].reduce_sum() / contrast - self.leans[0] * correlation,
+                    sums[4].reduce_sum() / contrast - self.leans[1] * correlation,
                 ];
                 let scale = (xx * yy - xy * xy + 1e-3 * (xx + yy).powi(2) + 1e-12).recip();
                 let step = [(xy * pull[1] - yy * pull[0]) * scale, (xy * pull[0] - xx * pull[1]) * scale];
@@ -121,7 +121,7 @@ impl Patch {
                     break;
                 }
             }
-            likeness
+            correlation
         })
     }
 }

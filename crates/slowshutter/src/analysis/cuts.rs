@@ -57,13 +57,17 @@ impl Thumbnail {
                     let sums = room.first(tile.pitch);
                     sums.fill(0.0);
                     for y in [1, 3].map(|quarter| ((4 * row + quarter) * height / (4 * HEIGHT)) & !1) {
-                        let (upper, lower) = brightness.read(frame, Tile { y, ..tile }, &mut scratch).split_at(tile.pitch);
+                        let (upper, lower) =
+                            brightness.read(frame, Tile { y, ..tile }, &mut scratch).split_at(tile.pitch);
                         let sums = &mut *sums;
-                        vectorized!(simd => update!(simd, sum in sums, upper in upper, lower in lower => sum + upper + lower));
+                        vectorized!(
+                            |simd| update!(simd, sum in sums, upper in upper, lower in lower => sum + upper + lower)
+                        );
                     }
                     let within = |x: usize| x.clamp(tile.x, tile.x + tile.width) - tile.x;
                     for (cell, edges) in cells.iter_mut().zip(&edges) {
-                        *cell += sums[within(edges.start)..within(edges.end)].iter().sum::<f32>() / (4 * edges.len()) as f32;
+                        *cell +=
+                            sums[within(edges.start)..within(edges.end)].iter().sum::<f32>() / (4 * edges.len()) as f32;
                     }
                 }
             }
@@ -86,14 +90,17 @@ impl Thumbnail {
         if count < least as f32 {
             return None;
         }
-        let [a, b, aa, bb, ab] = vectorized!(simd => {
+        let [a, b, aa, bb, ab] = vectorized!(|simd| {
             let mut sums = [f32x8::splat(simd, 0.0); 5];
             for x in (columns.start..columns.end).step_by(BLOCK) {
                 let inside = f32x8::load_array(simd, from_fn(|n| f32::from(x + (n as isize) < columns.end)));
                 for y in rows.start..rows.end {
                     let a = f32x8::from_slice(simd, &self.0[y as usize][x as usize..][..BLOCK]) * inside;
-                    let b = f32x8::from_slice(simd, &other.0[(y + shift[1]) as usize][(x + shift[0]) as usize..][..BLOCK]) * inside;
-                    sums = [sums[0] + a, sums[1] + b, a.mul_add(a, sums[2]), b.mul_add(b, sums[3]), a.mul_add(b, sums[4])];
+                    let b =
+                        f32x8::from_slice(simd, &other.0[(y + shift[1]) as usize][(x + shift[0]) as usize..][..BLOCK])
+                            * inside;
+                    sums =
+                        [sums[0] + a, sums[1] + b, a.mul_add(a, sums[2]), b.mul_add(b, sums[3]), a.mul_add(b, sums[4])];
                 }
             }
             let mut means = [0.0; 5];

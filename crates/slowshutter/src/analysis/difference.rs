@@ -66,7 +66,7 @@ pub(super) fn is_recoloured(frames: [Frame; 2]) -> bool {
             let (a, b) = (converter.room(tile, &mut first), converter.room(tile, &mut second));
             converter.read(&frames[0], tile, a, &mut spare);
             converter.read(&frames[1], tile, b, &mut spare);
-            vectorized!(simd => {
+            vectorized!(|simd| {
                 let mut differs = false;
                 for at in (0..a.len()).step_by(LANES) {
                     differs |= (load(simd, a, at) - load(simd, b, at)).reduce_sum().abs() > NEW_COLOUR * LANES as f32;

@@ -23,7 +23,7 @@ impl Brightness {
         let (result, rest) = values.split_at_mut(2 * tile.pitch);
         let (others, alpha) = rest.split_at((format.colours() - 1) * result.len());
         let brightness = &mut *result;
-        vectorized!(simd => {
+        vectorized!(|simd| {
             if let Some((green, blue)) = others.split_at_checked(brightness.len()) {
                 update!(simd, red in brightness, green in green, blue in blue => red.mul_add(0.3, green.mul_add(0.5, blue * 0.2)));
             }
@@ -60,17 +60,21 @@ impl Brightness {
                 for tile in Tile::all(width, y & !1..rows.end) {
                     let read = self.read(frame, tile, &mut scratch).chunks(tile.pitch);
                     for (y, values) in (tile.y..).zip(read).filter(|(y, _)| rows.contains(y)) {
-                        let (sums, bytes) = (&mut sums[tile.x..][..tile.pitch], &mut full[(y - top) * width + tile.x..][..tile.width]);
-                        vectorized!(simd => {
+                        let (sums, bytes) =
+                            (&mut sums[tile.x..][..tile.pitch], &mut full[(y - top) * width + tile.x..][..tile.width]);
+                        vectorized!(|simd| {
                             update!(simd, sum in sums, value in values => sum + value);
-                            bytes.iter_mut().zip(values).for_each(|(byte, value)| *byte = (value + ROUNDER).to_bits() as u8);
+                            bytes
+                                .iter_mut()
+                                .zip(values)
+                                .for_each(|(byte, value)| *byte = (value + ROUNDER).to_bits() as u8);
                         });
                     }
                 }
                 let last = sums[width - 1];
                 sums[width..].fill(last);
                 let (sums, share) = (&mut sums[..], ((rows.len() * scale) as f32).recip());
-                vectorized!(simd => {
+                vectorized!(|simd| {
                     for halving in 1..=scale.ilog2() {
                         for x in (0..sums.len() >> halving).step_by(LANES) {
                             let (even, odd) = load(simd, sums, 2 * x).deinterleave(load(simd, sums, 2 * x + LANES));

@@ -103,13 +103,17 @@ impl Plane {
         let mut half = Self::new(self.width.div_ceil(2), self.height.div_ceil(2));
         let (width, stride) = (half.width, half.stride);
         let rows = half.rows_mut();
-        vectorized!(simd => {
+        vectorized!(|simd| {
             let mut summed = vec![0.0; self.stride + 2 * LANES];
             for (y, row) in rows.chunks_mut(stride).enumerate() {
                 let above = &self.values[self.index(-(MARGIN as isize), 2 * y as isize - 1)..];
                 for x in (0..self.stride).step_by(LANES) {
                     let inner = load(simd, above, x + self.stride) + load(simd, above, x + 2 * self.stride);
-                    store(inner.mul_add(3.0, load(simd, above, x) + load(simd, above, x + 3 * self.stride)), &mut summed, x);
+                    store(
+                        inner.mul_add(3.0, load(simd, above, x) + load(simd, above, x + 3 * self.stride)),
+                        &mut summed,
+                        x,
+                    );
                 }
                 for x in (0..width).step_by(LANES) {
                     let at = MARGIN + 2 * x;
@@ -126,7 +130,7 @@ impl Plane {
     pub fn smoothed(&self) -> Self {
         let mut smooth = Self::new(self.width, self.height);
         let rows = smooth.rows_mut();
-        vectorized!(simd => for (y, row) in rows.chunks_mut(self.stride).enumerate() {
+        vectorized!(|simd| for (y, row) in rows.chunks_mut(self.stride).enumerate() {
             let corner = &self.values[self.index(-1, y as isize - 1)..];
             for x in (0..self.width).step_by(LANES) {
                 let mut sum = splat(simd, 0.0);

@@ -56,7 +56,7 @@ pub(super) fn refine(from: &Plane, to: &Plane, found: &[Plane; 2], level: usize,
     stripes.enumerate().for_each(|(stripe, (u, v))| {
         let rows = (stripe * STRIPE).saturating_sub(OVERLAP)..from.height.min((stripe + 1) * STRIPE + OVERLAP);
         let skipped = stripe * STRIPE - rows.start;
-        let solved = vectorized!(simd => solve(simd, from, to, found, rows, outer, inner));
+        let solved = vectorized!(|simd| solve(simd, from, to, found, rows, outer, inner));
         for (target, solved) in [u, v].into_iter().zip(solved) {
             target.copy_from_slice(&solved[(skipped + 1) * stride + MARGIN..][..target.len()]);
         }

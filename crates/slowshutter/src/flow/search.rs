@@ -184,19 +184,23 @@ pub(super) fn search(
     let looks_around = level > 0 && from.width * from.height < 70_000;
     let mut motions = vec![[0.0; 2]; columns * rows];
     motions.par_chunks_mut(columns * STRIPE).enumerate().for_each(|(stripe, motions)| {
-        vectorized!(simd => {
+        vectorized!(|simd| {
             let count = motions.len();
             for backward in [false, true] {
                 for n in 0..count {
                     let n = if backward { count - 1 - n } else { n };
-                    let (x, y) = (((n % columns) * STEP) as isize - STEP as isize, ((stripe * STRIPE + n / columns) * STEP) as isize - STEP as isize);
+                    let (x, y) = (
+                        ((n % columns) * STEP) as isize - STEP as isize,
+                        ((stripe * STRIPE + n / columns) * STEP) as isize - STEP as isize,
+                    );
                     let guess = |dx: isize, dy: isize| {
                         let (x, y) = (((x + dx) / 2 + 2).max(0) as usize, ((y + dy) / 2 + 2).max(0) as usize);
                         coarser.map_or([0.0; 2], |[u, v]| [2.0 * u.at(x, y), 2.0 * v.at(x, y)])
                     };
                     let mut patch = Patch::new(simd, from, to, (x, y), if backward { motions[n] } else { guess(0, 0) });
                     let before = patch.motion;
-                    let (beside, across) = if backward { (n + 1, n + columns) } else { (n.wrapping_sub(1), n.wrapping_sub(columns)) };
+                    let (beside, across) =
+                        if backward { (n + 1, n + columns) } else { (n.wrapping_sub(1), n.wrapping_sub(columns)) };
                     for other in [beside, across] {
                         if other < count && (other / columns == n / columns || other == across) {
                             patch.consider(motions[other]);
@@ -231,7 +235,7 @@ fn spread(from: &Plane, to: &Plane, motions: &[Vector], columns: usize) -> [Plan
     let bands =
         u.rows_mut().par_chunks_mut(stride * STEP * STRIPE).zip(v.rows_mut().par_chunks_mut(stride * STEP * STRIPE));
     bands.enumerate().for_each(|(stripe, (u, v))| {
-        vectorized!(simd => {
+        vectorized!(|simd| {
             // Sums of weight, and of weighted motion across and down, from one patch above the band and to its left.
             let mut sums = [(); 3].map(|()| vec![0.0; stride * STEP * (STRIPE + 2)]);
             let patch_rows = motions.chunks(columns).enumerate().skip(stripe * STRIPE).take(STRIPE + 1);

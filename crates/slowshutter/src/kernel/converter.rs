@@ -90,7 +90,7 @@ impl PixelConverter {
         let (colours, alpha) = values.split_at_mut(self.floats(self.format.colours(), tile.pitch));
         self.curve.decode(colours);
         if self.premultiplies {
-            vectorized!(simd => for colour in colours.chunks_exact_mut(alpha.len()) {
+            vectorized!(|simd| for colour in colours.chunks_exact_mut(alpha.len()) {
                 update!(simd, colour in colour, alpha in alpha => colour * alpha);
             });
         }
@@ -129,7 +129,7 @@ impl PixelConverter {
             return;
         }
         let (colours, alpha) = values.split_at_mut(self.floats(self.format.colours(), tile.pitch));
-        vectorized!(simd => for colour in colours.chunks_exact_mut(alpha.len()) {
+        vectorized!(|simd| for colour in colours.chunks_exact_mut(alpha.len()) {
             update!(simd, colour in colour, alpha in alpha => alpha.simd_gt(CLEAR).select(colour / alpha, colour));
         });
     }
@@ -143,14 +143,16 @@ impl PixelConverter {
         let (colours, alpha) = values.split_at_mut(self.floats(self.format.colours(), tile.pitch));
         let alpha = &*alpha;
         // Floats have no rounding to hide the last bit of a division, so an unchanged pixel is taken from `own` too.
-        if !self.is_float() && vectorized!(_ => alpha.iter().fold(true, |all, alpha| all & (*alpha > CLEAR))) {
+        if !self.is_float() && vectorized!(|_| alpha.iter().fold(true, |all, alpha| all & (*alpha > CLEAR))) {
             return self.unmultiply(tile, values);
         }
         let mut room = Scratch::new();
         let straight = self.room(tile, &mut room);
         Self { premultiplies: false, ..*self }.read(own, tile, straight, spare);
         let (own_colours, own_alpha) = straight.split_at(colours.len());
-        vectorized!(simd => for (colour, own) in colours.chunks_exact_mut(alpha.len()).zip(own_colours.chunks(alpha.len())) {
+        vectorized!(|simd| for (colour, own) in
+            colours.chunks_exact_mut(alpha.len()).zip(own_colours.chunks(alpha.len()))
+        {
             update!(simd, colour in colour, alpha in alpha, own in own, own_alpha in own_alpha => {
                 let unchanged = alpha.simd_eq(own_alpha) & colour.simd_eq(own * own_alpha);
                 (unchanged | alpha.abs().simd_le(CLEAR)).select(own, colour / alpha)

@@ -95,9 +95,11 @@ impl Curve {
     /// Adds the light of `codes`, which it uses up, to a running mean of which the share `keep` stays.
     pub fn decode_and_add(self, mean: &mut [f32], codes: &mut [f32], keep: f32) {
         // The commonest video. The sum runs in the time that the curve spends waiting for its square roots.
-        vectorized!(simd => match self {
-            Self::QuickGamma => update!(simd, mean in mean, x in codes => mix::mean(mean, quick_gamma(x), splat(simd, keep))),
-            Self::QuickPq => update!(simd, mean in mean, x in codes => mix::mean(mean, decode_quick_pq(x), splat(simd, keep))),
+        vectorized!(|simd| match self {
+            Self::QuickGamma =>
+                update!(simd, mean in mean, x in codes => mix::mean(mean, quick_gamma(x), splat(simd, keep))),
+            Self::QuickPq =>
+                update!(simd, mean in mean, x in codes => mix::mean(mean, decode_quick_pq(x), splat(simd, keep))),
             _ => {
                 self.decode(codes);
                 Rule::Mean.apply(mean, codes, Keep::All(keep), false, false);
@@ -107,7 +109,7 @@ impl Curve {
 
     /// Code values, 0 for black and 1 for white, to light.
     pub fn decode(self, values: &mut [f32]) {
-        vectorized!(simd => match self {
+        vectorized!(|simd| match self {
             Self::Identity => {}
             Self::QuickGamma => update!(simd, x in values => quick_gamma(x)),
             Self::Gamma { gamma, fine: false } => pow_all::<_, false>(simd, values, gamma),
@@ -127,7 +129,7 @@ impl Curve {
 
     /// Light to code values.
     pub fn encode(self, values: &mut [f32]) {
-        vectorized!(simd => match self {
+        vectorized!(|simd| match self {
             Self::Identity => {}
             Self::Gamma { gamma, fine } => Self::Gamma { gamma: gamma.recip(), fine }.decode(values),
             Self::QuickGamma => pow_all::<_, false>(simd, values, 1.0 / 2.4),

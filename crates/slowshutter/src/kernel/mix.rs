@@ -38,7 +38,7 @@ impl Rule {
     /// Adds `frame` to `sum`, and leaves the result in both if `echo` is set. With `guard`, a NaN or infinite value
     /// is passed over, and one that is in the sum gives way to the next finite value.
     pub fn apply(self, sum: &mut [f32], frame: &mut [f32], keep: Keep, guard: bool, echo: bool) {
-        vectorized!(simd => match (self, keep, guard, echo) {
+        vectorized!(|simd| match (self, keep, guard, echo) {
             (Self::Mean, Keep::All(_), false, false) => Self::Mean.run(simd, sum, frame, keep, false, false),
             (Self::Fade, _, false, true) => Self::Fade.run(simd, sum, frame, keep, false, true),
             _ => self.run(simd, sum, frame, keep, guard, echo),
@@ -57,7 +57,7 @@ impl Rule {
         keep: impl Fn(usize) -> Keep<'k>,
     ) {
         let (converter, source, depth) = (*converter, *source, converter.format.depth);
-        with_sample!(depth, T => vectorized!(simd => for plane in 0..converter.format.planes() {
+        with_sample!(depth, T => vectorized!(|simd| for plane in 0..converter.format.planes() {
             let ((rows, bytes, pitch), end) = (converter.part(plane, tile), target.plane_rows(plane).end);
             let (sum, keep) = (&mut sum[converter.channel(plane, tile)], keep(plane));
             for (y, at) in (rows.start..rows.end.min(end)).zip([0, pitch]) {

@@ -224,7 +224,7 @@ fn gather<S: Simd, T: Sample, const N: usize>(simd: S, rows: [&[f32]; N], at: us
 }
 
 fn read_pixels<T: Sample, const N: usize>(bytes: &[u8], peak: f32, rows: [&mut [f32]; N]) {
-    vectorized!(simd => {
+    vectorized!(|simd| {
         let pixels = bytemuck::cast_slice::<u8, T>(bytes).as_chunks::<N>().0;
         let (mut rows, scale, (whole, rest)) = (rows, peak.recip(), pixels.as_chunks());
         for (n, pixels) in whole.iter().enumerate() {
@@ -238,7 +238,7 @@ fn read_pixels<T: Sample, const N: usize>(bytes: &[u8], peak: f32, rows: [&mut [
 }
 
 fn write_pixels<T: Sample, const N: usize>(bytes: &mut [u8], peak: f32, rows: [&[f32]; N]) {
-    vectorized!(simd => {
+    vectorized!(|simd| {
         let (whole, rest) = bytemuck::cast_slice_mut::<u8, T>(bytes).as_chunks_mut::<N>().0.as_chunks_mut();
         for (n, pixels) in whole.iter_mut().enumerate() {
             *pixels = gather(simd, rows, n * LANES, peak);

@@ -39,7 +39,7 @@ impl YuvMatrix {
 
     /// `rgb` holds two rows of each channel, and on entry has luma in place of red.
     pub fn decode(self, [cb, cr]: [&[f32]; 2], rgb: [&mut [f32]; 3]) {
-        vectorized!(simd => {
+        vectorized!(|simd| {
             let mut rgb = rgb;
             let (pitch, [red, green, blue]) = (rgb[0].len() / 2, self.shares);
             let [per_cb, per_cr] = self.chroma_spans.map(f32::recip);
@@ -68,10 +68,12 @@ impl YuvMatrix {
     pub fn encode(self, [cb, cr]: [&mut [f32]; 2], mut rgb: [&mut [f32]; 3]) {
         let pitch = rgb[0].len() / 2;
         let [cb_span, cr_span] = self.chroma_spans.map(|span| span * cb.len() as f32 / rgb[0].len() as f32);
-        vectorized!(simd => for at in (0..cb.len()).step_by(LANES) {
+        vectorized!(|simd| for at in (0..cb.len()).step_by(LANES) {
             let [b, r] = match self.chroma {
                 Chroma::Full => self.take_luma(simd, &mut rgb, at),
-                Chroma::Half => add_pairs(self.take_luma(simd, &mut rgb, 2 * at), self.take_luma(simd, &mut rgb, 2 * at + LANES)),
+                Chroma::Half => {
+                    add_pairs(self.take_luma(simd, &mut rgb, 2 * at), self.take_luma(simd, &mut rgb, 2 * at + LANES))
+                }
                 Chroma::Quarter => add_pairs(
                     self.take_luma_twice(simd, &mut rgb, 2 * at, pitch),
                     self.take_luma_twice(simd, &mut rgb, 2 * at + LANES, pitch),

@@ -41,7 +41,7 @@ impl Canvas {
                 converter.read(&frame, tile, values, &mut spare);
                 let (values, rows, guard) =
                     (&*values, rows[(tile.y - top) * stride..].chunks_mut(stride), converter.is_float());
-                vectorized!(simd => for (row, start) in rows.zip([0, tile.pitch]) {
+                vectorized!(|simd| for (row, start) in rows.zip([0, tile.pitch]) {
                     for x in (0..tile.pitch).step_by(LANES) {
                         let mut channels = [splat(simd, 0.0); 4];
                         for (channel, values) in channels.iter_mut().zip(values.chunks_exact(2 * tile.pitch)) {

@@ -32,12 +32,13 @@ fn ranges(pair: &Pair, columns: usize) -> Vec<[f32; 4]> {
     let height = pair.sides[0].consistency.height;
     let mut ranges = vec![[0.0; 4]; columns * height.div_ceil(TILE_ROWS)];
     let all = &mut ranges[..];
-    vectorized!(simd => for (tile, range) in all.iter_mut().enumerate() {
+    vectorized!(|simd| for (tile, range) in all.iter_mut().enumerate() {
         let (x, top) = (tile % columns * LANES, tile / columns * TILE_ROWS);
         for axis in 0..2 {
             let (mut least, mut most) = (splat(simd, f32::MAX), splat(simd, f32::MIN));
             for y in top..height.min(top + TILE_ROWS) {
-                let (there, back) = (load(simd, pair.sides[0].flow[axis].row(y), x), -load(simd, pair.sides[1].flow[axis].row(y), x));
+                let (there, back) =
+                    (load(simd, pair.sides[0].flow[axis].row(y), x), -load(simd, pair.sides[1].flow[axis].row(y), x));
                 (least, most) = (least.min(there).min(back), most.max(there).max(back));
             }
             (range[2 * axis], range[2 * axis + 1]) = (least.reduce_min(), most.reduce_max());
@@ -97,12 +98,13 @@ pub(super) fn move_cells(segment: &FlowSegment, end: usize, t: f32, front: &mut 
     let (FlowSegment { cells: (width, height), pitch, ranges, .. }, paths) = (segment, &segment.paths[end][..]);
     let (width, height, pitch) = (*width, *height, *pitch);
     front.fill(0);
-    vectorized!(simd => for y in 0..height {
+    vectorized!(|simd| for y in 0..height {
         for x in (0..width).step_by(LANES).filter(|x| ranges.feeds_busy[y / TILE_ROWS * ranges.columns + x / LANES]) {
             let (paths, columns) = (Paths::load(simd, &paths[y * pitch + x..]), ramp(simd) + x as f32);
             let to_x = (paths.motion[0].mul_add(-(end as f32), paths.travelled(0, t)) + columns).round_ties_even();
             let to_y = (paths.motion[1].mul_add(-(end as f32), paths.travelled(1, t)) + y as f32).round_ties_even();
-            let inside = to_x.min(to_y).simd_ge(0.0) & to_x.max(columns).simd_lt(width as f32) & to_y.simd_lt(height as f32);
+            let inside =
+                to_x.min(to_y).simd_ge(0.0) & to_x.max(columns).simd_lt(width as f32) & to_y.simd_lt(height as f32);
             let places = inside.select(to_y.mul_add(pitch as f32, to_x), splat(simd, (front.len() - 1) as f32));
             let apart = paths.distance([splat(simd, ranges.commonest[0]), splat(simd, ranges.commonest[1])]).min(8.0);
             let priorities = whole(paths.trust.mul_add(apart.mul_add(100.0, 3200.0), 1.0));

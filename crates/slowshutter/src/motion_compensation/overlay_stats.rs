@@ -44,10 +44,14 @@ fn changes_and_edges(pictures: [&Pyramid; 2], rows: Range<usize>) -> [Vec<u16>; 
         let [own, other] =
             pictures.map(|picture| (&picture.full[y * width..][..width], &picture.full[below..][..width]));
         let (changed, edges) = (&mut changed[..], &mut edges[..]);
-        vectorized!(_ => {
-            let pixels = own.0.iter().zip(&own.0[beside..]).zip(own.1).zip(other.0.iter().zip(&other.0[beside..]).zip(other.1));
-            for ((changed, edges), (((a, a_right), a_below), ((b, b_right), b_below))) in changed.iter_mut().zip(edges).zip(pixels) {
-                let edge = a.abs_diff(*a_right).min(b.abs_diff(*b_right)).max(a.abs_diff(*a_below).min(b.abs_diff(*b_below)));
+        vectorized!(|_| {
+            let pixels =
+                own.0.iter().zip(&own.0[beside..]).zip(own.1).zip(other.0.iter().zip(&other.0[beside..]).zip(other.1));
+            for ((changed, edges), (((a, a_right), a_below), ((b, b_right), b_below))) in
+                changed.iter_mut().zip(edges).zip(pixels)
+            {
+                let edge =
+                    a.abs_diff(*a_right).min(b.abs_diff(*b_right)).max(a.abs_diff(*a_below).min(b.abs_diff(*b_below)));
                 *changed += u16::from(a.abs_diff(*b) > SAME / 2);
                 *edges += u16::from((a.abs_diff(*b) <= SAME / 2) & (edge >= UNLIKE));
             }
@@ -61,7 +65,7 @@ fn changes_and_edges(pictures: [&Pyramid; 2], rows: Range<usize>) -> [Vec<u16>; 
 fn differences([a, b]: [&Plane; 2], flow: &[Plane; 2], row: usize) -> [Vec<f32>; 2] {
     let mut sums = [(); 2].map(|()| vec![0.0; a.width.next_multiple_of(LANES)]);
     let [moved, unmoved] = sums.each_mut().map(|sums| &mut sums[..]);
-    vectorized!(simd => for y in (row * SQUARE..a.height.min((row + 1) * SQUARE)).step_by(2) {
+    vectorized!(|simd| for y in (row * SQUARE..a.height.min((row + 1) * SQUARE)).step_by(2) {
         for x in (0..a.width).step_by(LANES) {
             let (own, to_x) = (load(simd, a.row(y), x), load(simd, flow[0].row(y), x) + ramp(simd) + x as f32);
             let there = b.sample_lanes(to_x, load(simd, flow[1].row(y), x) + y as f32);

@@ -86,18 +86,27 @@ impl Check {
             consistency.rows_mut().par_chunks_mut(own.stride),
         );
         rows.into_par_iter().with_min_len(16).enumerate().for_each(|(y, (error, unmoved, consistency))| {
-            vectorized!(simd => for x in (0..own.width).step_by(LANES) {
-                let (u, v, seen) = (load(simd, flow[0].row(y), x), load(simd, flow[1].row(y), x), load(simd, own.row(y), x));
+            vectorized!(|simd| for x in (0..own.width).step_by(LANES) {
+                let (u, v, seen) =
+                    (load(simd, flow[0].row(y), x), load(simd, flow[1].row(y), x), load(simd, own.row(y), x));
                 let (to_x, to_y) = (ramp(simd) + x as f32 + u, v + y as f32);
                 // What leaves the frame cannot be checked, so it gives way to what can.
                 let inside = is_inside(to_x, to_y, (own.width, own.height));
-                store(inside.select((other.sample_lanes(to_x, to_y) - seen).abs(), splat(simd, 2.0 * HALF_ALIKE)), error, x);
+                store(
+                    inside.select((other.sample_lanes(to_x, to_y) - seen).abs(), splat(simd, 2.0 * HALF_ALIKE)),
+                    error,
+                    x,
+                );
                 store((load(simd, other.row(y), x) - seen).abs(), unmoved, x);
                 let (miss_x, miss_y) = (u + back[0].sample_lanes(to_x, to_y), v + back[1].sample_lanes(to_x, to_y));
                 let allowed = u.mul_add(u, v * v).mul_add(0.02, 3.0);
-                store(inside.select(allowed / miss_x.mul_add(miss_x, miss_y.mul_add(miss_y, allowed)), splat(simd, 0.5)), consistency, x);
+                store(
+                    inside.select(allowed / miss_x.mul_add(miss_x, miss_y.mul_add(miss_y, allowed)), splat(simd, 0.5)),
+                    consistency,
+                    x,
+                );
             });
-    });
+        });
         let [error, unmoved] = [error, unmoved].map(|plane| plane.with_margin_filled().smoothed());
         Self { error, unmoved, consistency: consistency.with_margin_filled() }
     }
@@ -106,13 +115,13 @@ impl Check {
         let Self { mut error, unmoved, consistency } = self;
         let ([u, v], errors, unmoved) =
             (flow.each_mut().map(|plane| &mut plane.values[..]), &mut error.values[..], &unmoved.values[..]);
-        vectorized!(simd => for at in (0..errors.len()).step_by(LANES) {
-                // A trace of motion that explains no more than none does is noise, and would soften a still picture.
-                let (across, down, error) = (load(simd, u, at), load(simd, v, at), load(simd, errors, at));
-                let is_still = (across.abs() + down.abs()).simd_lt(1.0 / scale) & load(simd, unmoved, at).simd_le(error);
-                store(is_still.select(splat(simd, 0.0), across), u, at);
-                store(is_still.select(splat(simd, 0.0), down), v, at);
-                store((error * error).mul_add(HALF_ALIKE.powi(-2), 1.0).recip(), errors, at);
+        vectorized!(|simd| for at in (0..errors.len()).step_by(LANES) {
+            // A trace of motion that explains no more than none does is noise, and would soften a still picture.
+            let (across, down, error) = (load(simd, u, at), load(simd, v, at), load(simd, errors, at));
+            let is_still = (across.abs() + down.abs()).simd_lt(1.0 / scale) & load(simd, unmoved, at).simd_le(error);
+            store(is_still.select(splat(simd, 0.0), across), u, at);
+            store(is_still.select(splat(simd, 0.0), down), v, at);
+            store((error * error).mul_add(HALF_ALIKE.powi(-2), 1.0).recip(), errors, at);
         });
         Side { flow, similarity: error, consistency }
     }

@@ -100,7 +100,7 @@ fn bends(near: &Side, beyond: Beyond, pitch: usize) -> Vec<[f32; 4]> {
     let mut bends = vec![[0.0; 4]; pitch * near.consistency.height];
     let Some((far, length)) = beyond else { return bends };
     bends.par_chunks_mut(pitch).with_min_len(16).enumerate().for_each(|(y, row)| {
-        vectorized!(simd => for x in (0..pitch).step_by(LANES) {
+        vectorized!(|simd| for x in (0..pitch).step_by(LANES) {
             let (at, mut bend) = (near.consistency.index(x as isize, y as isize), [splat(simd, 0.0); 4]);
             let most = (load(simd, &near.flow[0].values, at).abs() + load(simd, &near.flow[1].values, at).abs()) + 1.0;
             for (axis, bend) in bend[..2].iter_mut().enumerate() {
@@ -142,14 +142,18 @@ pub(super) fn paths(pair: &Pair, beyond: [Beyond; 2], pitch: usize) -> [Vec<Path
     [0, 1].map(|end| {
         let (side, mut paths) = (&pair.sides[end], vec![Path::default(); pitch * height]);
         paths.par_chunks_mut(pitch).with_min_len(16).enumerate().for_each(|(y, row)| {
-            vectorized!(simd => for x in (0..pitch).step_by(LANES) {
-                let (u, v, columns) = (load(simd, side.flow[0].row(y), x), load(simd, side.flow[1].row(y), x), ramp(simd) + x as f32);
-                let (to_x, to_y) = ((columns + u).max(0.0).min(width - 1.0), (v + y as f32).max(0.0).min(height as f32 - 1.0));
+            vectorized!(|simd| for x in (0..pitch).step_by(LANES) {
+                let (u, v, columns) =
+                    (load(simd, side.flow[0].row(y), x), load(simd, side.flow[1].row(y), x), ramp(simd) + x as f32);
+                let (to_x, to_y) =
+                    ((columns + u).max(0.0).min(width - 1.0), (v + y as f32).max(0.0).min(height as f32 - 1.0));
                 let own = bends_at(&bends[end], columns + (y * pitch) as f32);
-                let other = bends_at(&bends[1 - end], to_y.round_ties_even().mul_add(pitch as f32, to_x.round_ties_even()));
+                let other =
+                    bends_at(&bends[1 - end], to_y.round_ties_even().mul_add(pitch as f32, to_x.round_ties_even()));
                 let (here, there) = (either(own, other), either(other, own));
                 let (motion, early, late) = if end == 0 { ([u, v], here, there) } else { ([-u, -v], there, here) };
-                let (similarity, consistency) = (load(simd, side.similarity.row(y), x), load(simd, side.consistency.row(y), x));
+                let (similarity, consistency) =
+                    (load(simd, side.similarity.row(y), x), load(simd, side.consistency.row(y), x));
                 let trust = similarity * consistency.mul_add(5.0 / 6.0, 1.0 / 6.0);
                 let shared = (similarity + consistency).mul_add(0.5, 0.3).min(1.0);
                 Paths { motion, early, late, trust, shared }.store(&mut row[x..]);

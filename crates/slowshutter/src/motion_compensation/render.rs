@@ -93,11 +93,16 @@ impl SegmentRenderer {
 
 /// From rows of four floats to a pixel, to a tile. Past the frame's edges, the last row and column repeat.
 fn take_tile(rows: &[f32], stride: usize, tile: Tile, height: usize, values: &mut [f32]) {
-    vectorized!(simd => for row in 0..2 {
+    vectorized!(|simd| for row in 0..2 {
         let pixels = &rows[if tile.y + row < height { row * stride } else { 0 }..];
         for x in (0..tile.pitch).step_by(LANES) {
             let at = 4 * (tile.x + x);
-            let pixels = [load(simd, pixels, at), load(simd, pixels, at + 16), load(simd, pixels, at + 32), load(simd, pixels, at + 48)];
+            let pixels = [
+                load(simd, pixels, at),
+                load(simd, pixels, at + 16),
+                load(simd, pixels, at + 32),
+                load(simd, pixels, at + 48),
+            ];
             for (channel, values) in to_channels(pixels).into_iter().zip(values.chunks_exact_mut(2 * tile.pitch)) {
                 store(channel, values, row * tile.pitch + x);
             }

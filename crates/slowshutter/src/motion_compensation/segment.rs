@@ -37,9 +37,11 @@ impl FlowSegment {
         let (cells, mut confidence) = ((first.consistency.width, first.consistency.height), first.consistency.clone());
         let (values, pitch) = (&mut confidence.values[..], cells.0.next_multiple_of(LANES));
         // Where one picture hides something, the other still has its motion.
-        vectorized!(simd => update!(simd, consistency in values, similarity in first.similarity.values, other_consistency in second.consistency.values, other_similarity in second.similarity.values => {
-            (consistency + similarity).max(other_consistency + other_similarity) * 0.5
-        }));
+        vectorized!(
+            |simd| update!(simd, consistency in values, similarity in first.similarity.values, other_consistency in second.consistency.values, other_similarity in second.similarity.values => {
+                (consistency + similarity).max(other_consistency + other_similarity) * 0.5
+            })
+        );
         Self {
             scale: pair.scale,
             cells,

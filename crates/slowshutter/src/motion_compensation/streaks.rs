@@ -95,8 +95,8 @@ impl Streaks<'_> {
     /// Draws the rows of `strip`, which starts at row `top`.
     pub fn draw(&self, top: usize, strip: &mut [f32], stride: usize, list: &mut SampleList) {
         match self.segment.scale {
-            2 => vectorized!(simd => self.draw_cells::<_, f32x8<_>, 2>(simd, top, strip, stride, list)),
-            _ => vectorized!(simd => self.draw_cells::<_, Lanes<_>, 4>(simd, top, strip, stride, list)),
+            2 => vectorized!(|simd| self.draw_cells::<_, f32x8<_>, 2>(simd, top, strip, stride, list)),
+            _ => vectorized!(|simd| self.draw_cells::<_, Lanes<_>, 4>(simd, top, strip, stride, list)),
         }
     }
 

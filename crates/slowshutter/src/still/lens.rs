@@ -61,7 +61,7 @@ impl Lens {
                 let (light, colours) = (converter.room(tile, room), converter.floats(format.colours(), tile.pitch));
                 converter.read(dark, tile, light, spare);
                 let colours = &mut values[..colours];
-                vectorized!(simd => update!(simd, value in colours, dark in light => value - dark));
+                vectorized!(|simd| update!(simd, value in colours, dark in light => value - dark));
             }
             if reader.is_float() {
                 values.chunks_mut(tile.pitch).for_each(mend);

@@ -97,7 +97,7 @@ impl Median {
                 cover(&layer.view, size, tile, layer.weight, shares);
                 let (keys, votes) =
                     (keys[n..].iter_mut().step_by(layers.len()), votes[n..].iter_mut().step_by(layers.len()));
-                vectorized!(simd => {
+                vectorized!(|simd| {
                     for (votes, shares) in votes.zip(shares.chunks_exact(KEYS)) {
                         *votes = low_bits([load(simd, shares, 0) + ROUNDER, load(simd, shares, LANES) + ROUNDER]);
                     }
@@ -107,7 +107,7 @@ impl Median {
                 });
             }
             let (keys, votes) = (keys.chunks(layers.len()), votes.chunks(layers.len()));
-            vectorized!(simd => {
+            vectorized!(|simd| {
                 for (total, votes) in totals.as_chunks_mut().0.iter_mut().zip(votes.clone()) {
                     let mut sum = u16x32::load_array_ref(simd, total);
                     for votes in votes {

@@ -214,7 +214,7 @@ impl Stack {
 /// Adds a tile to a mean. Each pixel has its own weight, which is used up, and its own total so far.
 fn average(converter: &PixelConverter, mean: &mut [f32], values: &mut [f32], weights: &mut [f32], totals: &mut [f32]) {
     let keeps = &mut *weights;
-    vectorized!(simd => {
+    vectorized!(|simd| {
         update!(simd, total in totals, weight in keeps => total + weight);
         update!(simd, weight in keeps, total in totals => (total - weight) / total.max(1e-30));
     });
@@ -225,7 +225,7 @@ fn average(converter: &PixelConverter, mean: &mut [f32], values: &mut [f32], wei
 
 /// Raises the `most` light so far to a tile's, times each pixel's gain.
 fn lighten(most: &mut [f32], values: &[f32], gains: &[f32]) {
-    vectorized!(simd => for (most, values) in most.chunks_mut(gains.len()).zip(values.chunks(gains.len())) {
+    vectorized!(|simd| for (most, values) in most.chunks_mut(gains.len()).zip(values.chunks(gains.len())) {
         update!(simd, most in most, value in values, gain in gains => value.is_finite().select(most.max(value * gain), most));
     });
 }

@@ -174,7 +174,13 @@ impl Warp {
             }
             let course = (Course::across(view, first + n as f64).from(columns.start, along.start), along.len());
             let from = Grid { values: &pair[y % 2 * length..], channel_step: 2 * length };
-            vectorized!(simd => sample(simd, source, course, (from, None), (Grid { values, channel_step: pitch }, pitch)));
+            vectorized!(|simd| sample(
+                simd,
+                source,
+                course,
+                (from, None),
+                (Grid { values, channel_step: pitch }, pitch)
+            ));
         }
         crossed
     }
@@ -191,7 +197,7 @@ impl Warp {
         let course = (Course::down(view, y as f64).from(columns.start, crossed.start), crossed.len());
         let pitch = Tile::pitch(columns.len());
         let from = Grid { values: &self.crossings[..], channel_step: pitch };
-        vectorized!(simd => sample(simd, source, course, (from, Some(source.channels * pitch)), (to, pitch)));
+        vectorized!(|simd| sample(simd, source, course, (from, Some(source.channels * pitch)), (to, pitch)));
     }
 }
 

@@ -56,7 +56,7 @@ impl Outlines {
     pub fn new(paths: &Planes) -> Self {
         let (width, height) = paths.size;
         let find = |y: usize, step: usize| {
-            vectorized!(simd => {
+            vectorized!(|simd| {
                 let mut found = Vec::new();
                 for x in (0..width).step_by(LANES) {
                     let mut gap = splat(simd, 0.0);

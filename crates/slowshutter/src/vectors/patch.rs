@@ -55,7 +55,7 @@ impl Patch {
         let (right, bottom) = (left + (WIDTH + 1) as f32, top + (HEIGHT + 1) as f32);
         let (shifts, depths) = self.landed.split_at_mut(2 * ROOM);
         let ((across, down), (width, height), pitch) = (shifts.split_at_mut(ROOM), paths.size, paths.pitch);
-        vectorized!(simd => {
+        vectorized!(|simd| {
             depths.fill(EMPTY);
             for block in blocks {
                 let ([x0, x1], [y0, y1]) = (block.reach(0, [t, t]), block.reach(1, [t, t]));
@@ -90,7 +90,9 @@ impl Patch {
     /// A surface that stretches or turns leaves gaps of a pixel, between pixels that were neighbours in the frame.
     fn close_cracks(&mut self) {
         let landed = &mut self.landed[..3 * ROOM];
-        vectorized!(simd => for (step, along, aside, rows) in [(1, 0, ROOM, 0..HEIGHT + 2), (PITCH, ROOM, 0, 1..HEIGHT + 1)] {
+        vectorized!(|simd| for (step, along, aside, rows) in
+            [(1, 0, ROOM, 0..HEIGHT + 2), (PITCH, ROOM, 0, 1..HEIGHT + 1)]
+        {
             for y in rows {
                 for at in (y * PITCH + MARGIN..).step_by(LANES).take(WIDTH / LANES) {
                     let sides = [load(simd, landed, 2 * ROOM + at - step), load(simd, landed, 2 * ROOM + at + step)];
@@ -117,7 +119,7 @@ impl Patch {
     fn shade(&mut self, scene: Scene, t: f32, weight: f32, change: &mut [f32]) {
         let (Scene { paths, outlines, passes, crispness, varying }, [left, top]) = (scene, self.corner);
         let (landed, guesses, (width, height)) = (&self.landed[..3 * ROOM], &mut self.guesses, paths.size);
-        vectorized!(simd => for y in top..height.min(top + HEIGHT) {
+        vectorized!(|simd| for y in top..height.min(top + HEIGHT) {
             for x in (left..width.min(left + WIDTH)).step_by(LANES) {
                 let (at, to) = ((y - top + 1) * PITCH + MARGIN + x - left, (y - top) * WIDTH + x - left);
                 let (mut dx, mut dy) = (load(simd, landed, at), load(simd, landed, ROOM + at));
@@ -129,7 +131,9 @@ impl Patch {
                         Filling::Guessed(pixels) => {
                             for &(pass, channel, place) in varying {
                                 let own = passes[pass].get(channel, x + lane, y);
-                                let parts = pixels.iter().map(|&(x, y, share)| (passes[pass].get(channel, x.into(), y.into()) - own) * share);
+                                let parts = pixels.iter().map(|&(x, y, share)| {
+                                    (passes[pass].get(channel, x.into(), y.into()) - own) * share
+                                });
                                 change[place * AREA + to + lane] += weight * parts.sum::<f32>();
                             }
                             [0.0; 2]
@@ -146,7 +150,8 @@ impl Patch {
                     for &(pass, channel, place) in varying {
                         let (pass, to) = (&passes[pass], place * AREA + to);
                         let moved = pass.sample(pass.around(from_x, from_y), channel, &taps);
-                        let (own, sum) = (load(simd, &pass.values, pass.at(x, y) + channel * pass.pitch), load(simd, change, to));
+                        let (own, sum) =
+                            (load(simd, &pass.values, pass.at(x, y) + channel * pass.pitch), load(simd, change, to));
                         store(lanes.select((moved - own).mul_add(weight, sum), sum), change, to);
                     }
                 }

@@ -73,7 +73,7 @@ impl Block {
         let rows = (0..height).into_par_iter().step_by(BLOCK_ROWS).flat_map_iter(|y| {
             let mut blocks = Vec::with_capacity(width.div_ceil(LANES));
             let row = &mut blocks;
-            vectorized!(simd => for x in (0..width).step_by(LANES) {
+            vectorized!(|simd| for x in (0..width).step_by(LANES) {
                 let mut block = Self { x, y, least: [0.0; 4], most: [0.0; 4] };
                 for term in 0..DEPTH {
                     let (mut least, mut most) = (splat(simd, f32::MAX), splat(simd, f32::MIN));
@@ -108,7 +108,7 @@ pub(super) fn read(paths: &mut Planes, vectors: &Vectors) {
                 }
             }
             let (lines, has_depth) = (&lines, vectors.depth.is_some());
-            vectorized!(simd => for x in (0..width).step_by(LANES) {
+            vectorized!(|simd| for x in (0..width).step_by(LANES) {
                 let back = [load(simd, lines, x), load(simd, lines, pitch + x)];
                 let on = [load(simd, lines, 2 * pitch + x), load(simd, lines, 3 * pitch + x)];
                 let has_back = back[0].abs().simd_le(longest) & back[1].abs().simd_le(longest);
@@ -135,7 +135,7 @@ pub(super) fn read(paths: &mut Planes, vectors: &Vectors) {
 pub(super) fn unmix(paths: &mut Planes) {
     let (mixed, (width, height), stride) = (&*paths, paths.size, paths.stride());
     let rows = (0..height).into_par_iter().map(|y| {
-        vectorized!(simd => {
+        vectorized!(|simd| {
             let mut changes = Vec::new();
             for x in (0..width).step_by(LANES) {
                 let mut bend = splat(simd, 0.0);
@@ -143,7 +143,8 @@ pub(super) fn unmix(paths: &mut Planes) {
                     let at = mixed.at(x, y) + term * mixed.pitch;
                     let twice = load(simd, &mixed.values, at) * 2.0;
                     for step in [1, stride] {
-                        let (before, after) = (load(simd, &mixed.values, at - step), load(simd, &mixed.values, at + step));
+                        let (before, after) =
+                            (load(simd, &mixed.values, at - step), load(simd, &mixed.values, at + step));
                         bend = bend.max((before + after - twice).abs()).max((before - after).abs() * 0.125);
                     }
                 }

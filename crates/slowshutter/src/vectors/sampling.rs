@@ -48,7 +48,7 @@ impl Planes {
     /// A cubic overshoots by a fourteenth of a step, which would draw a black ring around a bright light.
     pub fn find_crispness(&mut self, picture: &Self, colours: usize) {
         self.fill(picture.size, 1, &|top, rows| {
-            vectorized!(simd => for (y, row) in (top..).zip(rows) {
+            vectorized!(|simd| for (y, row) in (top..).zip(rows) {
                 let row = row.channel(0);
                 for x in (0..picture.size.0).step_by(LANES) {
                     let (around, mut crispness) = (picture.around(x as isize, y as isize), splat(simd, 1.0));

@@ -38,7 +38,7 @@ fn compare<'a>(
     for (values, sign) in [(&*a, 1.0), (&*b, -1.0)] {
         let [red, green, blue] = [0, 1, 2].map(|n: usize| &values[n.min(converter.format.colours() - 1) * count..]);
         let steps = &mut *steps;
-        vectorized!(simd => update!(simd, step in steps, red in red, green in green, blue in blue => {
+        vectorized!(|simd| update!(simd, step in steps, red in red, green in green, blue in blue => {
             let mean = (red + green).mul_add(0.4, blue * 0.2).max(0.0);
             if bends { mean.sqrt() } else { mean }.mul_add(sign, step)
         }));
@@ -63,7 +63,7 @@ pub(super) fn changed(converter: &PixelConverter, light: Light, frames: &[Frame;
         let mut rows: [[Vec<Lit>; BAND_ROWS]; 2] = Default::default();
         for tile in Tile::all(width, top..height.min(top + BAND_ROWS)) {
             let ((steps, values), rows) = (compare(converter, light, frames, tile, rooms), &mut rows);
-            vectorized!(simd => for (y, start) in (tile.y..height).zip([0, tile.pitch]) {
+            vectorized!(|simd| for (y, start) in (tile.y..height).zip([0, tile.pitch]) {
                 for left in (0..tile.width).step_by(LANES) {
                     let step = load(simd, steps, start + left);
                     let lanes = set_lanes((step.abs().simd_gt(least) & step.is_finite()).to_bitmask());

@@ -101,7 +101,7 @@ impl Spot {
     }
 
     /// From 0 for the same colour and amount of light, to 1.
-    pub fn unlikeness(&self, other: &Self) -> f32 {
+    pub fn dissimilarity(&self, other: &Self) -> f32 {
         let pairs = || self.colour.iter().zip(other.colour);
         pairs().map(|(a, b)| (a - b).abs()).sum::<f32>() / pairs().map(|(a, b)| a + b).sum::<f32>()
     }

@@ -60,8 +60,8 @@ impl Tracks {
         for (step, slack, doubt) in guesses.into_iter().flatten() {
             for n in near(come, |other| other.centre[1], y + step[1], slack) {
                 let miss = distance(come[n].centre, [x + step[0], y + step[1]]) / slack;
-                let unlikeness = spot.unlikeness(&come[n]);
-                costs.extend((miss < 1.0 && unlikeness < 0.5).then_some((doubt + miss + unlikeness, n)));
+                let dissimilarity = spot.dissimilarity(&come[n]);
+                costs.extend((miss < 1.0 && dissimilarity < 0.5).then_some((doubt + miss + dissimilarity, n)));
             }
         }
         costs.sort_by(|a, b| a.0.total_cmp(&b.0));
