@@ -13,6 +13,17 @@ struct Reporting;
 #[global_allocator]
 static ALLOCATOR: Reporting = Reporting;
 
+/// Tells glibc to keep freed memory. It would hand each frame's planes back to the system, which clears them anew.
+pub fn keep_freed_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: these only set numbers of the allocator's.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 32 << 20);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 128 << 20);
+        libc::mallopt(libc::M_TOP_PAD, 64 << 20);
+    }
+}
+
 #[cold]
 fn give_up() -> ! {
     static HAS_FAILED: AtomicBool = AtomicBool::new(false);

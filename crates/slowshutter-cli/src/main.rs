@@ -24,6 +24,7 @@ fn main() -> ExitCode {
     unsafe {
         std::env::set_var("SVT_LOG", "1");
     }
+    allocator::keep_freed_memory();
     slowshutter_media::capture_ffmpeg_log();
     slowshutter_media::allow_mapped_files();
     let mut voice = Voice::Person;
@@ -119,7 +120,11 @@ fn jobs(
     }
     let naming =
         if feature == Feature::Trail { names::TRAIL } else { names::BLUR }.for_codec(settings.codec.as_deref());
-    let job = |(input, output)| Job { input: Input::Path(input), output, feature, settings: settings.clone() };
+    let job = |names::Pair { input, output, may_be_anothers }| {
+        let settings =
+            Settings { skip_existing: settings.skip_existing.filter(|_| !may_be_anothers), ..settings.clone() };
+        Job { input: Input::Path(input), output, feature, settings }
+    };
     Ok(naming.pairs(&inputs, output, terminal)?.into_iter().map(job).collect())
 }
 

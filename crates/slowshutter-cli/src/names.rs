@@ -27,6 +27,13 @@ pub const STILL: Naming =
 pub const PREVIEW: Naming =
     Naming { suffix: results::PREVIEW, extension: Some("png"), container: None, lossless_container: "mov" };
 
+pub struct Pair {
+    pub input: PathBuf,
+    pub output: PathBuf,
+    /// Whether a file of the output's name may have been made from another source with the same stem, before this came.
+    pub may_be_anothers: bool,
+}
+
 impl Naming {
     /// Gives editing codecs, and the codec that only Matroska has, a container that holds them.
     pub fn for_codec(self, codec: Option<&str>) -> Self {
@@ -67,12 +74,7 @@ impl Naming {
     }
 
     /// Each input with its output. A folder stands for the videos in it, or else for its pictures as one clip.
-    pub fn pairs(
-        self,
-        inputs: &[PathBuf],
-        asked: Option<&Path>,
-        observer: &dyn Observer,
-    ) -> Result<Vec<(PathBuf, PathBuf)>, Error> {
+    pub fn pairs(self, inputs: &[PathBuf], asked: Option<&Path>, observer: &dyn Observer) -> Result<Vec<Pair>, Error> {
         let mut all = Vec::new();
         let is_one_file = asked.is_some_and(|asked| self.output("a".as_ref(), Some(asked)) == asked);
         for input in inputs {
@@ -126,7 +128,14 @@ impl Naming {
                     format!("{} would go to {}, which another input has or goes to", input.display(), output.display());
                 Err(Error::usage(why).hint("run it on its own, with -o"))
             }
-            None => Ok(pairs),
+            None => {
+                let modified = |path: &Path| path.metadata().and_then(|file| file.modified()).ok();
+                let pair = |(input, output): (PathBuf, PathBuf)| {
+                    let is_shared = uses.get(&key(&output)).is_some_and(|uses| *uses > 1);
+                    Pair { may_be_anothers: is_shared && modified(&output) < modified(&input), input, output }
+                };
+                Ok(pairs.into_iter().map(pair).collect())
+            }
         }
     }
 }

@@ -2,8 +2,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use ffmpeg::Rational;
-use slowshutter::{Format, FrameRate, Time, Transfer};
-use slowshutter_model::{Timebase, Timecode};
+use slowshutter::{Format, FrameRate, Time};
+use slowshutter_model::{Settings, Timebase, Timecode};
 
 use crate::av::{Projection, Watch};
 use crate::colour::Colour;
@@ -69,10 +69,12 @@ impl Clip {
     }
 
     /// Reads its code values through the curve that the user named, if they did.
-    pub fn override_curve(&mut self, curve: Option<Transfer>) {
-        if let Some(curve) = curve {
+    pub fn override_curve(&mut self, settings: &Settings) {
+        if let Some(curve) = settings.transfer {
             (self.format.transfer, self.overrides_curve) = (curve, true);
-            self.colour.set_curve(curve);
+            if !settings.keeps_transfer_tag {
+                self.colour.set_curve(curve);
+            }
         }
     }
 

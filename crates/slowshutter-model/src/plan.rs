@@ -138,11 +138,15 @@ impl Plan {
         self.map.played(end).ticks(self.rate()).max(1)
     }
 
+    /// Whether a source frame lasts through a pause.
+    pub fn is_pause(&self, span: Span) -> bool {
+        span.duration() > Self::PAUSE.max(self.usual.period().times(1.5))
+    }
+
     /// When a frame that keeps its own `span` is shown in a `range` of the clip, if at all.
     ///
     /// A frame belongs to the range in which it starts. One that lasts through a pause is cut at the range's edges.
     pub fn shown_in(&self, span: Span, range: Span) -> Option<Span> {
-        let is_pause = span.duration() > Self::PAUSE.max(self.usual.period().times(1.5));
-        if is_pause { span.overlap(range) } else { range.contains(span.start).then_some(span) }
+        if self.is_pause(span) { span.overlap(range) } else { range.contains(span.start).then_some(span) }
     }
 }

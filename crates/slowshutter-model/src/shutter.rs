@@ -2,7 +2,9 @@ use std::{fmt, str::FromStr};
 
 use crate::keyword::keywords;
 use crate::number::{self, Exact};
-use crate::{Curve, Cuts, FrameRate, Keyable, Keys, Light, Motion, Quality, Repeats, SettingError, Span, Time};
+use crate::{
+    Curve, Cuts, FrameRate, Highlights, Keyable, Keys, Light, Motion, Quality, Repeats, SettingError, Span, Time,
+};
 
 /// A shutter angle: 360° is open for the whole of a frame's interval.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -221,6 +223,8 @@ pub struct BlurSettings {
     pub speed: Keys<Speed>,
     /// What is summed.
     pub light: Light,
+    /// How much brighter clipped light counts.
+    pub highlights: Keys<Highlights>,
     /// Where the light between frames comes from.
     pub motion: Motion,
     /// How much time is spent on that.

@@ -1,5 +1,5 @@
 use crate::keyword::keywords;
-use crate::{Curve, Light, Span, Time};
+use crate::{Curve, Highlights, Light, Span, Time};
 
 keywords! {
     /// How frames add up to a long exposure.
@@ -44,6 +44,8 @@ pub struct StillSettings {
     pub comet: bool,
     /// What is summed.
     pub light: Light,
+    /// How much brighter clipped light counts.
+    pub highlights: Highlights,
 }
 
 impl StillSettings {

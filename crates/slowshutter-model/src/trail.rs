@@ -1,7 +1,7 @@
 use std::{fmt, str::FromStr};
 
 use crate::keyword::keywords;
-use crate::{Cuts, Keyable, Keys, Light, SettingError, Time};
+use crate::{Cuts, Highlights, Keyable, Keys, Light, SettingError, Time};
 
 /// The share of a trail's history that is left after 1/60 s: at least 0, and below 1.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
@@ -126,6 +126,8 @@ pub struct ClipTrailSettings {
     pub alpha: TrailAlpha,
     /// What is summed.
     pub light: Light,
+    /// How much brighter clipped light counts.
+    pub highlights: Keys<Highlights>,
     /// Whether it starts again at a scene cut. By default it does not.
     pub cuts: Cuts,
 }
@@ -133,7 +135,7 @@ pub struct ClipTrailSettings {
 impl Default for ClipTrailSettings {
     fn default() -> Self {
         let TrailSettings { amount, blend, alpha, light } = TrailSettings::default();
-        Self { amount: amount.into(), blend, alpha, light, cuts: Cuts::Ignore }
+        Self { amount: amount.into(), blend, alpha, light, highlights: Keys::default(), cuts: Cuts::Ignore }
     }
 }
 
@@ -153,7 +155,8 @@ impl ClipTrailSettings {
     /// How long ago a frame may be and still show by a code, in samples of so many bits.
     pub fn memory(&self, bits: u8) -> Time {
         // The light of the first code above black: in 8 bits on a gamma of 2.4, and in 16 bits or in PQ.
-        let faintest = if bits > 8 { 1e-12 } else { 1e-6 };
+        let brightest = self.highlights.values().map(|own| f64::from(own.stops()).exp2()).fold(1.0, f64::max);
+        let faintest = if bits > 8 { 1e-12 } else { 1e-6 } / brightest;
         Time::from_secs_f64(self.amount.values().map(|amount| amount.seconds_to_fade_to(faintest)).fold(0.0, f64::max))
     }
 }

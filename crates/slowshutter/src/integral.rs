@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use crate::analysis::{Analysis, AnalysisCache, Interval, SegmentRequest, Window, find_segments};
 use crate::kernel::{BAND_ROWS, Floats, PixelConverter, Scratch, Tile, copy, for_each_band};
-use crate::motion_compensation::SegmentRenderer;
+use crate::motion_compensation::{Doubt, SegmentRenderer};
 use crate::softness::Softness;
 use crate::source::span_before;
 use crate::{AsFrame, Exposure, Format, FrameMut, RunningMean, Source, Span, Time};
@@ -63,6 +63,7 @@ pub(crate) struct Integral {
     /// The running mean of the others.
     mean: Option<Floats>,
     light: RunningMean,
+    doubt: Doubt,
     /// The frame that shows at the exposure's instant, or the last one before it.
     own: Option<(Span, Arc<dyn AsFrame>)>,
 }
@@ -78,6 +79,7 @@ impl Integral {
             held: 0,
             mean: None,
             light: RunningMean::default(),
+            doubt: Doubt::default(),
             own: None,
         }
     }
@@ -146,7 +148,7 @@ impl Integral {
         if follows_cut {
             buffers.sums.extend(self.mean.take());
             self.pieces.clear();
-            self.light = RunningMean::default();
+            (self.light, self.doubt) = Default::default();
         }
         self.pieces.extend(pieces.into_iter().flatten());
         if span.start <= instant || self.own.is_none() {
@@ -186,7 +188,7 @@ impl Integral {
             add_steps(&mut self.mean, size, converter, buffers);
             let mean = self.mean.get_or_insert_with(|| buffers.sums.pop().unwrap_or_default());
             mean.fit(converter.frame_floats(converter.format.channels(), size));
-            buffers.segments.add(
+            let softness = buffers.segments.add(
                 segment,
                 &request.pictures,
                 request.instants,
@@ -194,6 +196,7 @@ impl Integral {
                 converter,
                 (mean, keep),
             );
+            self.doubt.add(&softness, segment, light as f32);
         }
         self.pieces.drain(..count);
     }
@@ -222,6 +225,7 @@ impl Integral {
         } else {
             let (size @ (width, _), own, channels) = (target.size(), own.as_frame(), converter.format.channels());
             softness.prepare(converter, size);
+            self.doubt.soften(self.mean.as_deref_mut().unwrap_or_default(), self.light.total() as f32, size, converter);
             for_each_band(target, self.mean.as_deref_mut().unwrap_or_default(), &|mut band, sum| {
                 let (mut room, mut scratch) = (Scratch::new(), [Scratch::new(), Scratch::new()]);
                 for tile in Tile::all(width, band.rows()) {

@@ -40,10 +40,10 @@ pub use pool::{FramePool, PooledFrame};
 pub use renderer::{Renderer, Workspace};
 pub use sharp::{Mask, SharpZone};
 pub use slowshutter_model::{
-    Amount, Angle, BlurSettings, ClipTrailSettings, Curve, Cuts, Effect, Exposure, ExposureTime, FrameRate, Gaps, Keys,
-    Light, MAX_PIXELS, MAX_SIDE, Motion, OutOfOrder, Phase, Plan, Point, Quality, Radial, Repeats, SettingError,
-    Shutter, SizeError, Span, Speed, StillBlend, StillSettings, Sweep, Time, TimeMap, TrailAlpha, TrailBlend,
-    TrailSettings, Transfer, Weights, check_size,
+    Amount, Angle, BlurSettings, ClipTrailSettings, Curve, Cuts, Effect, Exposure, ExposureTime, FrameRate, Gaps,
+    Highlights, Keys, Light, MAX_PIXELS, MAX_SIDE, Motion, OutOfOrder, Phase, Plan, Point, Quality, Radial, Repeats,
+    SettingError, Shutter, SizeError, Span, Speed, StillBlend, StillSettings, Sweep, Time, TimeMap, TrailAlpha,
+    TrailBlend, TrailSettings, Transfer, Weights, check_size,
 };
 use slowshutter_model::{Decay, RunningMean};
 pub use source::Source;

@@ -7,6 +7,9 @@ use crate::softness::Softness;
 use crate::source::span_before;
 use crate::*;
 
+/// A shutter that is open for less than this share of a source frame counts as one instant.
+const INSTANT: f64 = 1.0 / 32.0;
+
 /// Makes any frame of a blur or a trail, in any order and from any thread.
 ///
 /// It holds only settings, so make a new one when they change. What has been found in the source stays in the
@@ -115,7 +118,8 @@ impl Renderer {
         let analysis = self.analysis(source, (target.size(), target.format()));
         let Effect::Trail(settings) = &self.effect else {
             let mut integral = Integral::new(self.plan.exposure(shown), &mut workspace.buffers);
-            integral.gather(&analysis, &self.converter(target.format()), &mut workspace.buffers)?;
+            let converter = self.converter(target.format(), Some(&integral.exposure));
+            integral.gather(&analysis, &converter, &mut workspace.buffers)?;
             return self.finish(&analysis, integral, workspace, target.view_mut());
         };
         let earliest = self.time_needed(shown, target.format().depth).start.max(Time::ZERO);
@@ -153,9 +157,17 @@ impl Renderer {
         Analysis { source, cache: &self.cache, options: self.options, shape }
     }
 
-    pub(crate) fn converter(&self, format: Format) -> PixelConverter {
-        let light = if let Effect::Blur(settings) = &self.effect { settings.light } else { Light::default() };
-        PixelConverter::new(format, Need { light, rgb: self.options.finds_motion(), premultiplied: true })
+    pub(crate) fn converter(&self, format: Format, exposure: Option<&Exposure>) -> PixelConverter {
+        // An instant is no sum of light, and pictures that are a little out of step mix less visibly as code values.
+        let is_instant = exposure.is_some_and(|own| own.shutter.duration() < self.options.rate.period().times(INSTANT));
+        let Effect::Blur(settings) = &self.effect else { unreachable!("a trail has its own converter") };
+        let (finds_motion, highlights) =
+            (self.options.finds_motion(), settings.highlights.at(exposure.map_or(Time::ZERO, |own| own.instant)));
+        if is_instant && finds_motion {
+            return PixelConverter::new(format, Need { light: Light::Encoded, rgb: true, premultiplied: true });
+        }
+        let need = Need { light: settings.light, rgb: finds_motion || highlights.stops() > 0.0, premultiplied: true };
+        PixelConverter::new(format, need).with_highlights(highlights)
     }
 
     /// The zone of the frame that is shown during `span`.
@@ -174,13 +186,8 @@ impl Renderer {
     ) -> Result<(), S::Error> {
         let own = integral.own_span().ok_or(Error::NoFrame(integral.exposure.instant))?;
         workspace.softness.set(self.zone_of(analysis, own)?);
-        integral.finish(
-            &self.cache,
-            &self.converter(target.format()),
-            &mut workspace.softness,
-            &mut workspace.buffers,
-            target,
-        );
+        let converter = self.converter(target.format(), Some(&integral.exposure));
+        integral.finish(&self.cache, &converter, &mut workspace.softness, &mut workspace.buffers, target);
         Ok(())
     }
 
@@ -199,7 +206,11 @@ impl Renderer {
             trail.reset();
         }
         *trail.settings_mut() = settings.at(span.middle());
+        let is_boosted = settings.highlights.values().any(|own| own.stops() > 0.0);
+        trail.set_highlights(is_boosted.then(|| settings.highlights.at(span.middle())));
         trail.set_placed_zone(zone);
-        Ok(trail.push_into(&frame.as_frame(), span.start, target)?)
+        // A trail fades during a pause, so the frame that lasts through one shows how the pause ends.
+        let time = if self.plan.is_pause(span) { span.end - self.options.rate.period() } else { span.start };
+        Ok(trail.push_into(&frame.as_frame(), time, target)?)
     }
 }

@@ -104,7 +104,7 @@ impl Stream {
         let (shutters, spanned) = ((open / interval.as_secs_f64()).ceil(), open * fastest * rate.as_f64() + 1.0);
         let held = spanned.min(shutters * most_held(size, format, finds_motion) as f64);
         let sums = if held < spanned { shutters } else { 1.0 };
-        let sum = (size_of::<f32>() * renderer.converter(format).frame_floats(format.channels(), size)) as f64;
+        let sum = (size_of::<f32>() * renderer.converter(format, None).frame_floats(format.channels(), size)) as f64;
         let motion =
             (held + around + segments_at_once(size) as f64) * (size.0 * size.1 + FlowSegment::usual_bytes(size)) as f64;
         (held + around) * frame
@@ -260,7 +260,8 @@ impl Stream {
         // A clip may end before its one shutter opens, and only its last frames are still here.
         integral.reached = end.map_or(integral.reached, |last| integral.reached.min(last.end));
         let analysis = self.renderer.analysis(&self.lookahead, shape);
-        integral.gather(&analysis, &self.renderer.converter(shape.1), &mut self.workspace.buffers).map(|()| true)
+        let converter = self.renderer.converter(shape.1, Some(&integral.exposure));
+        integral.gather(&analysis, &converter, &mut self.workspace.buffers).map(|()| true)
     }
 
     /// Whether as many segments are waiting as are worth finding at once, or the first exposure lacks none.

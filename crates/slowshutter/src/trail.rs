@@ -6,7 +6,8 @@ use crate::kernel::{Floats, Need, PixelConverter, Scratch, Tile, copy, for_each_
 use crate::simd::vectorized;
 use crate::softness::Softness;
 use crate::{
-    Decay, Error, Format, Frame, FrameBuf, FrameMut, SharpZone, Subject, Time, TrailAlpha, TrailBlend, TrailSettings,
+    Decay, Error, Format, Frame, FrameBuf, FrameMut, Highlights, SharpZone, Subject, Time, TrailAlpha, TrailBlend,
+    TrailSettings,
 };
 
 /// Afterimages: each frame is blended into a history, and the history is shown.
@@ -17,6 +18,7 @@ use crate::{
 pub struct Trail {
     settings: TrailSettings,
     off: bool,
+    highlights: Option<Highlights>,
     softness: Softness,
     subject: Option<Subject>,
     /// The share of history that each pixel keeps, where there is a sharp zone, and the step that it is for.
@@ -31,6 +33,7 @@ pub struct Trail {
 struct Latest {
     time: Time,
     shape: ((usize, usize), Format, Need),
+    highlights: Highlights,
 }
 
 impl Trail {
@@ -49,6 +52,11 @@ impl Trail {
     pub fn set_sharp(&mut self, zone: SharpZone) {
         self.subject = zone.subject();
         self.softness.set(zone);
+    }
+
+    /// Counts clipped light as brighter from the next frame on. A change to or from `None` may start the history again.
+    pub fn set_highlights(&mut self, highlights: Option<Highlights>) {
+        self.highlights = highlights;
     }
 
     /// For a caller that follows a subject itself: the zone of the next frame.
@@ -108,18 +116,25 @@ impl Trail {
             return Ok(());
         }
         let (size, format) = (target.size(), target.format());
-        let need = Need { light, rgb: blend == TrailBlend::Lighten, premultiplied: alpha == TrailAlpha::Blend };
+        let need = Need {
+            light,
+            rgb: blend == TrailBlend::Lighten || self.highlights.is_some(),
+            premultiplied: alpha == TrailAlpha::Blend,
+        };
         let shape = (size, format, need);
         let previous = self.latest.filter(|latest| latest.shape == shape).map(|latest| latest.time);
         if let Some(previous) = previous.filter(|previous| *previous > time) {
             return Err(Error::Backwards { time, previous });
         }
-        self.latest = Some(Latest { time, shape });
+        let highlights = self.highlights.unwrap_or_default();
+        let earlier =
+            self.latest.replace(Latest { time, shape, highlights }).map_or(highlights, |latest| latest.highlights);
         if let Some(subject) = &mut self.subject {
             self.softness.set(SharpZone::Subject(subject.follow(&source.copied().unwrap_or_else(|| target.view()))));
         }
 
-        let converter = PixelConverter::new(format, need);
+        let [earlier, converter] =
+            [earlier, highlights].map(|own| PixelConverter::new(format, need).with_highlights(own));
         let trailed = if need.premultiplied { format.channels() } else { format.colours() };
         let decay = previous.map(|previous| amount.decay((time - previous).as_secs_f64()));
         let rule = match blend {
@@ -138,8 +153,9 @@ impl Trail {
 
         for_each_band(target, &mut self.history, &|mut band, history| {
             let top = band.rows().start;
-            if let Some((all, source)) =
-                keep_all.zip(source).filter(|_| converter.is_plain() && trailed == format.channels())
+            if let Some((all, source)) = keep_all
+                .zip(source)
+                .filter(|_| converter.is_plain() && earlier == converter && trailed == format.channels())
             {
                 for tile in Tile::all(size.0, band.rows()) {
                     let history = &mut history[converter.place(trailed, size.0, top, tile)];
@@ -154,6 +170,7 @@ impl Trail {
                 let history = &mut history[converter.place(trailed, size.0, top, tile)];
                 let (own, values) = (source.copied().unwrap_or_else(|| band.view()), converter.room(tile, &mut room));
                 converter.read(&own, tile, values, &mut spare);
+                earlier.reboost(&converter, &mut history[..converter.floats(format.colours(), tile.pitch)]);
                 for channel in 0..trailed {
                     let (history, values) =
                         (&mut history[converter.channel(channel, tile)], &mut values[converter.channel(channel, tile)]);

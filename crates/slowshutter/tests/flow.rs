@@ -6,20 +6,6 @@ use common::scenes::*;
 use common::*;
 use slowshutter::*;
 
-/// The root mean square difference within a rectangle, in 8-bit codes of gamma 2.
-fn error_in(a: &FrameBuf, b: &FrameBuf, [left, top, right, bottom]: [usize; 4]) -> f64 {
-    let code = |frame: &FrameBuf, x, y| 255.0 * sample(&frame.view(), 0, x, y).abs().sqrt();
-    let squares: Vec<f64> =
-        (top..bottom).flat_map(|y| (left..right).map(move |x| (code(a, x, y) - code(b, x, y)).powi(2))).collect();
-    (squares.iter().sum::<f64>() / squares.len() as f64).sqrt()
-}
-
-#[track_caller]
-fn assert_close(result: &FrameBuf, truth: &FrameBuf, codes: f64) {
-    let error = error_in(result, truth, [16, 16, SIZE.0 - 16, SIZE.1 - 16]);
-    assert!(error < codes, "off by {error} codes");
-}
-
 #[test]
 fn flow_finds_a_turning_picture_to_a_fraction_of_a_pixel() {
     let turned = |x: f64, y: f64, t: f64| texture(x - t * (14.0 + 0.04 * (y - 64.0)), y + t * 0.04 * (x - 96.0), 0);

@@ -64,7 +64,7 @@ fn help_fits_on_a_screen_and_the_shell_and_manual_know_every_command() {
     let bench = Bench::new();
     for command in ["trail", "blur", "still", "preview"] {
         let help = bench.print(&format!("{command} --help"));
-        assert!(help.lines().count() <= 54 && help.contains("Examples:"), "{help}");
+        assert!(help.lines().count() <= 55 && help.contains("Examples:"), "{help}");
         assert!(bench.print("man").contains(&format!("SLOWSHUTTER {}", command.to_uppercase())));
     }
     assert!(

@@ -41,3 +41,14 @@ fn progressive_pictures_under_the_flag_keep_their_rate_and_every_line() {
         assert!(bench.pixels("in.mp4", "yuv420p") == bench.pixels("out.y4m", "yuv420p"), "{picture}");
     }
 }
+
+#[test]
+fn the_pixels_overrule_a_flag() {
+    let bench =
+        Bench::with(&format!("-f lavfi -i testsrc2=s=320x240:r=25:d=1 -vf setfield=tff {AS_FIELDS} progressive.mp4"));
+    bench.run("trail progressive.mp4 -o out.y4m --amount 0");
+    assert!(bench.pixels("progressive.mp4", "yuv420p") == bench.pixels("out.y4m", "yuv420p"));
+    bench.ffmpeg(&format!("{EDGE} -vf interlace=lowpass=off:scan=tff,setfield=bff {AS_FIELDS} reversed.mp4"));
+    bench.run("trail reversed.mp4 -o fields.y4m --amount 0");
+    assert!(bench.levels("fields.y4m")[..10].is_sorted_by(|a, b| a < b));
+}

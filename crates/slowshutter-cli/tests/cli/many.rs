@@ -134,3 +134,14 @@ fn a_name_that_we_choose_keeps_lossless_sound() {
     bench.run("trail in.mxf");
     assert!(bench.sound("in_trail.mov") == bench.sound("in.mxf"));
 }
+
+#[test]
+fn a_result_of_another_source_with_that_stem_is_not_taken_for_done() {
+    let bench = Bench::with("-f lavfi -i testsrc2=s=64x48:d=0.2 a.mp4 a.flv");
+    bench.write("card/rec.flv", bench.read("a.flv"));
+    bench.run("trail card");
+    bench.write("card/rec.mp4", bench.read("a.mp4"));
+    let later = std::time::SystemTime::now() + std::time::Duration::from_secs(9);
+    std::fs::File::options().write(true).open(bench.path("card/rec.mp4")).unwrap().set_modified(later).unwrap();
+    bench.fails("trail card --skip-existing", 1, &["rec_trail.mp4: it already exists"]);
+}

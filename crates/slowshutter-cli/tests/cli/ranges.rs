@@ -24,6 +24,8 @@ fn a_pause_is_cut_at_the_edges_of_a_range() {
         assert_eq!((bench.levels("out.mp4"), bench.times("out.mp4")[0]), (levels, 0.0), "{range}");
         assert_near(&[bench.streams("out.mp4", "v", "duration").parse().unwrap()], &[lasts], 0.002);
     }
+    bench.run("blur in.mp4 -o out.ts --start 2 --end 3");
+    assert_near(&[bench.times("out.ts")[1] - bench.times("out.ts")[0]], &[29.0 / 30.0], 0.002);
     bench.run("blur in.mp4 -o out.y4m --start 2 --end 3");
     assert_eq!(bench.levels("out.y4m"), [49; 30]);
     bench.run("still in.mp4 -o still.y4m --start 2 --end 3");
@@ -83,4 +85,25 @@ fn uneven_times_join_up_too() {
         times.iter_mut().for_each(|time| *time -= late);
         assert_near(&times, &expected, 0.002);
     }
+}
+
+#[test]
+fn a_trail_has_faded_and_a_still_is_sharp_where_the_picture_pauses() {
+    let bar = "color=s=128x32:r=30:d=4,geq='16+219*between(X-6*if(lt(N,100),min(N,10),N-89),0,15)':128:128";
+    let bench =
+        Bench::with(&format!("-f lavfi -i {bar} -vf select='lte(n,10)+gte(n,100)' -fps_mode passthrough -qp 0 in.mp4"));
+    bench.run("trail in.mp4 -o trail.y4m --start 2 --end 61f");
+    let (trail, paused) =
+        (bench.pixels("trail.y4m", "gray"), &bench.pixels("in.mp4", "gray")[10 * 128 * 32..][..128 * 32]);
+    assert!(mean_difference(&trail, paused) < 0.5);
+    bench.run("still in.mp4 -o still.png --blend mean");
+    let still = bench.pixels("still.png", "gray");
+    assert!(still[58] < 80 && still[61] > 210, "{:?}", &still[54..66]);
+}
+
+#[test]
+fn a_part_that_is_named_twice_is_refused() {
+    let bench = Bench::with(&format!("{PATTERN} in.mp4"));
+    bench.run("trail in.mp4 -o half.mp4 --end 0.5");
+    bench.refuses("join in.mp4 half.mp4 ./half.mp4 -o whole.mp4", 2, &["twice"]);
 }

@@ -144,3 +144,11 @@ fn what_is_typed_amiss_is_named() {
     );
     assert_eq!(set(&bench, "blur --speed 1@30f,0.25@2.5s"), "speed = \"1@30f,0.25@2.5s\"");
 }
+
+#[test]
+fn f0e_blurs_gamma_leaves_the_tags_alone() {
+    let bench = Bench::with(&format!("{PATTERN} -frames:v 2 -color_trc bt709 in.mp4"));
+    bench.write("a.cfg", "blur gamma: 2.2");
+    bench.run("blur in.mp4 -o out.mp4 --settings a.cfg");
+    assert_eq!(bench.streams("out.mp4", "v", "color_transfer"), "bt709");
+}

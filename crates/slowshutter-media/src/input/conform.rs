@@ -115,7 +115,7 @@ impl Conform {
             self.flush()?;
             let filters = self.filters(kind, frame.format())?;
             let chain = (!filters.is_empty()).then(|| Chain::video(&frame, &filters.join(","), self.threads));
-            let detector = kind.is_combed.then(|| Detector::new(&frame)).transpose()?;
+            let detector = kind.is_combed.then(Detector::default);
             self.current = Some(Filters { kind, detector, chain: chain.transpose()? });
         }
         if self.current.as_ref().is_some_and(|current| current.chain.is_none()) {
@@ -138,16 +138,10 @@ impl Conform {
     /// Takes a frame whose timestamp is its number, or `None` after the last.
     fn filter(&mut self, mut frame: Option<frame::Video>) -> av::Result<()> {
         let Some(Filters { detector, chain: Some(chain), .. }) = &mut self.current else { return Ok(()) };
-        let is_last = frame.is_none();
-        if let Some(detector) = detector {
-            detector.push(frame.take())?;
-            while let Some(mut frame) = detector.pull(self.scan)? {
-                chain.push(Some(&mut frame))?;
-            }
+        if let Some((detector, frame)) = detector.as_mut().zip(frame.as_mut()) {
+            detector.mark(frame, self.scan)?;
         }
-        if is_last || frame.is_some() {
-            chain.push(frame.as_deref_mut())?;
-        }
+        chain.push(frame.as_deref_mut())?;
         let mut frame = frame::Video::empty();
         while chain.pull(&mut frame)? {
             // The deinterlacer doubles timestamps, and gives a second field the odd one.

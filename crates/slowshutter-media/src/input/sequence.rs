@@ -125,7 +125,7 @@ impl Sequence {
         format.transfer = model.format.transfer;
         let even = Clip::even(path, size, format, settings.input_fps.unwrap_or(whole_rate(24)), files.len());
         let mut clip = Clip { files, numbers: Some(numbers), colour: model.colour, aspect, ..even };
-        clip.override_curve(settings.transfer);
+        clip.override_curve(settings);
         Ok(Self {
             clip,
             next: 0,

@@ -48,16 +48,17 @@ const MOST_SURVEYED_IN_PIPE: usize = 12;
 
 /// Whether the video is really interlaced.
 fn scan(reader: &mut StreamReader, path: &Path, threads: usize) -> Result<Scan> {
-    if reader.frames[0].field_order().or(reader.demuxer.field_order(reader.stream)).is_none() {
+    let Some(order) = reader.frames[0].field_order().or(reader.demuxer.field_order(reader.stream)) else {
         return Ok(Scan::Progressive);
-    } else if !is_pipe(path) && path.is_file() {
-        return interlace::survey(StreamReader::open(path, threads)?.into_frames(), interlace::MOST_SURVEYED)
+    };
+    if !is_pipe(path) && path.is_file() {
+        return interlace::survey(StreamReader::open(path, threads)?.into_frames(), interlace::MOST_SURVEYED, order)
             .reading(path);
     }
     while reader.frames.len() < MOST_SURVEYED_IN_PIPE && !reader.has_ended {
         reader.read(true);
     }
-    interlace::survey(reader.frames.iter().flat_map(FrameExt::share), MOST_SURVEYED_IN_PIPE).reading(path)
+    interlace::survey(reader.frames.iter().flat_map(FrameExt::share), MOST_SURVEYED_IN_PIPE, order).reading(path)
 }
 
 /// The rates of an interlaced video's frames. Where each field is a packet, the timestamps are those of fields.
@@ -162,7 +163,7 @@ impl Video {
             numbers: None,
             exif: Default::default(),
         };
-        clip.override_curve(settings.transfer);
+        clip.override_curve(settings);
         conform.format.transfer = clip.format.transfer;
         let clock = Clock::new(ticks, frame_rate, settings.input_fps.is_some(), first.timestamp().unwrap_or(0));
         Ok(Self {

@@ -23,6 +23,10 @@ impl Job {
     pub fn join(&self, parts: &[PathBuf], observer: &dyn Observer) -> Result<()> {
         let mut parts = parts.to_vec();
         parts.sort_by(|a, b| natord::compare(&a.to_string_lossy(), &b.to_string_lossy()));
+        let mut seen = std::collections::HashSet::new();
+        if let Some(part) = parts.iter().find(|part| part.canonicalize().is_ok_and(|path| !seen.insert(path))) {
+            return Err(Error::usage(format!("{} is named twice", part.display())));
+        }
         Task::perform(self, observer, |task| join(task, &parts))
     }
 }

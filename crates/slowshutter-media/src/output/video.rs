@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use ffmpeg::codec::Id;
 use ffmpeg::format::Flags;
-use slowshutter::{Frame, Span};
+use slowshutter::{Frame, Layout, Span, Yuv};
 
 use super::Sink;
 use super::adapter::Adapter;
@@ -15,7 +15,7 @@ use super::container::Container;
 use super::encoder::VideoEncoder;
 use super::movie::{Coded, Movie};
 use crate::av;
-use crate::colour::{Holds, deliver};
+use crate::colour::{Holds, deliver, note_untagged};
 use crate::error::Context;
 use crate::input::{Carried, Decoder};
 use crate::timing::Timing;
@@ -54,6 +54,15 @@ impl<'a> Video<'a> {
             task.say("HDR is tone-mapped for ordinary displays; .mp4 and .mov keep it");
         } else {
             choice.note_losses(&clip, task);
+        }
+        // AVI has no tags, so only a codec that has its own says what its colour is.
+        if container.muxer == "avi" && !matches!(choice.codec.id(), Id::H264 | Id::HEVC) {
+            note_untagged(&clip, task);
+            if choice.codec.id() != Id::MJPEG
+                && matches!(choice.format.layout, Layout::Yuv(Yuv { range: slowshutter::Range::Full, .. }))
+            {
+                task.say("the output holds full-range code values with no tag to say so; .mkv keeps the tag");
+            }
         }
         movie.start(Coded::By(encoder.encoder.as_ref()), (from, &clip), timing, task)?;
         let adapter = Adapter::new(task, path, clip.size, conversion, encoder.takes)?;
@@ -97,7 +106,14 @@ impl<'a> Video<'a> {
 
 impl Sink for Video<'_> {
     fn picture(&mut self, frame: &Frame, mut shown: Span) -> Result<()> {
-        if !self.movie.container.needs_even_times {
+        let ends_in_pause = self.timing.until == Some(shown.end) && self.timing.plan.is_pause(shown);
+        if self.movie.container.muxer == "mpegts" && ends_in_pause {
+            // A transport stream's last frame has no length, so it is shown again at the end.
+            let again = shown.end - self.timing.rate.period();
+            return self
+                .show(frame, Span { end: again, ..shown })
+                .and_then(|()| self.show(frame, Span { start: again, ..shown }));
+        } else if !self.movie.container.needs_even_times {
             return self.show(frame, shown);
         } else if self.last.is_none() {
             // Such a file cannot say that its picture starts late, so the first frame fills that time.

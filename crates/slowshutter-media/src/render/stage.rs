@@ -184,6 +184,9 @@ impl<'a> VectorStage<'a> {
                         .follow(&colours.as_ref().expect("EXR has passes").picture(centre.display, &pool)?.as_frame()),
                 });
             }
+            if let Effect::Blur(look) = &self.timing.effect {
+                self.blurs[n].set_highlights(look.highlights.at(exposure.instant));
+            }
             self.blurs[n].set_sharp(zone_on(&self.zone, centre.display, *canvas)?);
         }
         for (index, sweep) in self.sweeps(exposure) {

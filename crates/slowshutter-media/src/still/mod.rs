@@ -51,7 +51,14 @@ pub(crate) fn run(task: &Task, target: &Target) -> Result<()> {
     let exposure = task
         .pools
         .compute(|| LongExposure::new((clip.size, clip.format), look, gaps, whole, lens, task.pools.frames.clone()))?;
-    let mut stage = StillStage::new(task, &clip, exposure.with_sharp(zone, builds_up), views, builds_up);
+    let mut stage = StillStage::new(
+        task,
+        &clip,
+        frames.timing.plan.clone(),
+        exposure.with_sharp(zone, builds_up),
+        views,
+        builds_up,
+    );
     let passes = stage.exposure.passes();
     frames.passes.1 = frames.passes.0 + passes;
     for _ in 0..passes {

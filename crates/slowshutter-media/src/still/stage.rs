@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use slowshutter::{LongExposure, Span, Time, View};
+use slowshutter::{LongExposure, Plan, Span, Time, View};
 
 use super::frames::Frames;
 use super::preparation::{Views, name_the_lost};
@@ -15,6 +15,7 @@ use crate::{Result, Task};
 pub(super) struct StillStage<'a> {
     task: &'a Task<'a>,
     clip: &'a Clip,
+    plan: Plan,
     pub exposure: LongExposure,
     views: Views,
     watch: Option<ShakeWatch>,
@@ -32,12 +33,20 @@ pub(super) struct StillStage<'a> {
 }
 
 impl<'a> StillStage<'a> {
-    pub fn new(task: &'a Task, clip: &'a Clip, exposure: LongExposure, views: Views, builds_up: bool) -> Self {
+    pub fn new(
+        task: &'a Task,
+        clip: &'a Clip,
+        plan: Plan,
+        exposure: LongExposure,
+        views: Views,
+        builds_up: bool,
+    ) -> Self {
         let watch = matches!(views, Views::Unaligned).then(ShakeWatch::new);
         let (waiting, placed, lost) = Default::default();
         Self {
             task,
             clip,
+            plan,
             exposure,
             views,
             watch,
@@ -95,6 +104,9 @@ impl Stage for StillStage<'_> {
             } else if let Some(view) = self.placed.pop_front() {
                 let Picture { pixels, span } = self.waiting.pop_front().expect("each view is a picture's");
                 match view {
+                    Some(view) if self.plan.is_pause(span) => {
+                        self.exposure.push_pause(pixels, span, view, self.clip.rate.period())?
+                    }
                     Some(view) => self.exposure.push(pixels, span, view)?,
                     None => self.lost.push(span),
                 }

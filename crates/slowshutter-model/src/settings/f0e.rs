@@ -138,6 +138,7 @@ pub(super) fn read(path: &Path, text: &str) -> Result<(Settings, Vec<Message>), 
             path.display()
         )));
     }
+    settings.keeps_transfer_tag = settings.transfer.is_some();
     let note = (!left_out.is_empty())
         .then(|| format!("not carried over from {}: {}", path.display(), left_out.join(", ")).into());
     Ok((settings, note.into_iter().collect()))

@@ -75,8 +75,10 @@ impl Setting {
             .map(|(at, _)| at)
             .filter(|at| is_digit_at(at.wrapping_sub(1)) && is_digit_at(at + 1))
             .collect();
-        // Some commas may be those of a list, so each choice of them is tried.
-        (1..1u32 << commas.len().min(8)).find_map(|choice| {
+        // Some commas may be those of a list, so each choice of them is tried, the largest first.
+        let mut choices: Vec<_> = (1..1u32 << commas.len().min(8)).collect();
+        choices.sort_by_key(|choice| choice.count_zeros());
+        choices.into_iter().find_map(|choice| {
             let mut mended = text.to_owned();
             let chosen = commas.iter().take(8).enumerate().filter(|(n, _)| choice >> n & 1 == 1);
             chosen.for_each(|(_, at)| mended.replace_range(*at..=*at, "."));
@@ -112,6 +114,7 @@ impl Settings {
         if let Some((own, inherited)) = self.encoder_option.as_mut().zip(base.encoder_option.clone()) {
             own.splice(..0, inherited);
         }
+        self.keeps_transfer_tag |= self.transfer.is_none() && base.keeps_transfer_tag;
         for &setting in Setting::ALL {
             if base.is_set(setting)
                 && self.get(setting).is_empty()

@@ -42,6 +42,9 @@ impl Settings {
                 Err(SettingsError::new(message![Setting::Cuts, ": a still does not stop at scene cuts"])
                     .hint(message!["choose the scene with ", Setting::Start, " and ", Setting::End]))
             }
+            (Feature::Still, ..) if self.highlights.as_ref().is_some_and(|keys| keys.constant().is_none()) => {
+                Err(SettingsError::new(message![Setting::Highlights, ": a still takes one value, and no keys"]))
+            }
             (Feature::Blur, _, Some(motion @ (Motion::None | Motion::Flow))) if self.vectors.is_some() => {
                 Err(SettingsError::new(message![
                     Setting::Vectors,
@@ -94,6 +97,7 @@ impl Settings {
             fps,
             speed: keys(Setting::Speed, &self.speed, timebase)?,
             light: self.light.unwrap_or_default(),
+            highlights: keys(Setting::Highlights, &self.highlights, timebase)?,
             motion: self.motion.unwrap_or_default(),
             quality: self.quality.unwrap_or_default(),
             cuts: self.cuts.unwrap_or_default(),
@@ -116,6 +120,7 @@ impl Settings {
             blend: if self.blend == Some(Blend::Lighten) { TrailBlend::Lighten } else { TrailBlend::Mix },
             alpha: self.alpha.unwrap_or_default(),
             light: self.light.unwrap_or_default(),
+            highlights: keys(Setting::Highlights, &self.highlights, timebase)?,
             cuts: self.cuts.unwrap_or(Cuts::Ignore),
         })
     }
@@ -136,6 +141,7 @@ impl Settings {
             blend: self.still_blend().unwrap_or_default(),
             curve: self.curve.clone().unwrap_or_default(),
             comet: self.comet == Some(true),
+            highlights: self.highlights.as_ref().and_then(Keys::constant).unwrap_or_default(),
             light: self.light.unwrap_or_default(),
         }
     }

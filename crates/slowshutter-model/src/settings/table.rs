@@ -68,6 +68,7 @@ pub enum Unit {
     Share,
     Factor,
     Degrees,
+    Stops,
     Seconds,
     FramesPerSecond,
 }
@@ -125,6 +126,8 @@ macro_rules! settings {
             pub $field: Option<$type>,)*
             /// Those that came from a look or a file, and so were not chosen for this job alone.
             pub inherited: Vec<Setting>,
+            /// Whether the transfer only says how to sum, as f0e/blur's gamma does, so that the output keeps the source's tag.
+            pub keeps_transfer_tag: bool,
         }
 
         impl Setting {
@@ -216,6 +219,8 @@ settings! {
         "Keep a part sharp: radial[:X,Y[,RADIUS]], subject:X,Y, or a mask picture";
     Light light: Light = "light", Look, ALL, Words(Light::WORDS), None, "linear",
         "Sum linear light, or encoded values as classic engines do";
+    Highlights highlights: Keys<Highlights, Position> = "highlights", Look, ALL, Keyed(0.0, 16.0), Stops, "0",
+        "Clipped lights streak as if so many stops brighter";
     Vectors vectors: PassSource = "vectors", Source, BLUR, Text, None, "",
         "A render's velocity, if not Blender's: a pass, X,Y, or FILE.exr[:X,Y]";
     Depth depth: PassSource = "depth", Source, BLUR, Text, None, "",

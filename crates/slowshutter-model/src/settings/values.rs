@@ -38,7 +38,8 @@ macro_rules! as_text {
 }
 
 as_text!(
-    Keys<Amount, Position>, Keys<Shutter, Position>, Keys<Speed, Position>, Position, Blend, TrailAlpha, Phase, Rate, Curve,
+    Keys<Amount, Position>, Keys<Shutter, Position>,     Keys<Speed, Position>,
+    Keys<Highlights, Position>, Position, Blend, TrailAlpha, Phase, Rate, Curve,
     Motion, Quality, Repeats, VectorScale, YAxis, Gaps, Point, Light, Cuts, FrameRate, Transfer, Crf, Threads, EncoderOption
 );
 

@@ -22,6 +22,11 @@ impl View {
         [(row(0) * scale) as f32, (row(1) * scale) as f32]
     }
 
+    /// Its matrix, row by row.
+    pub(crate) fn matrix(&self) -> [[f32; 3]; 3] {
+        self.0.map(|row| row.map(|term| term as f32))
+    }
+
     /// The root mean square of the pixels by which the quarters of a frame of this size have moved.
     pub fn distance(&self, (width, height): (usize, usize)) -> f32 {
         let points =
@@ -30,7 +35,7 @@ impl View {
     }
 
     /// The square of the distance between where a point should be and where it is `seen`.
-    pub(super) fn miss(&self, point: [f32; 2], seen: [f32; 2]) -> f32 {
+    pub(crate) fn miss(&self, point: [f32; 2], seen: [f32; 2]) -> f32 {
         let [x, y] = self.at(point);
         (x - seen[0]).powi(2) + (y - seen[1]).powi(2)
     }
@@ -46,7 +51,7 @@ impl View {
     /// The least-squares view, if it is one that a hand could cause.
     ///
     /// Shear and perspective are held back a little, so that points in one corner do not bend the rest of the frame.
-    pub(super) fn fit((width, height): (usize, usize), sightings: impl IntoIterator<Item = Sighting>) -> Option<Self> {
+    pub(crate) fn fit((width, height): (usize, usize), sightings: impl IntoIterator<Item = Sighting>) -> Option<Self> {
         let (unit, middle) = (width.max(height) as f64 / 2.0, [width as f64 / 2.0, height as f64 / 2.0]);
         let mut system = [[0.0; 9]; 8];
         let mut add = |row: [f64; 9], weight: f64| {

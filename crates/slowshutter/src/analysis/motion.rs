@@ -103,7 +103,11 @@ pub(crate) fn find_segments<'a>(cache: &AnalysisCache, requests: impl Iterator<I
         let beyond = [0, 1]
             .map(|end| request.beyond[end].as_ref().map(|(other, length)| (&pair(other).sides[1 - end], *length)));
         let own = Some(pair(&request.pair)).filter(|own| !request.needs_motion || own.has_motion());
-        cache.put(request.key, request.pair.time, own.map(|own| Arc::new(FlowSegment::new(own, beyond))))
+        cache.put(
+            request.key,
+            request.pair.time,
+            own.map(|own| Arc::new(FlowSegment::new(own, request.pair.pyramids.each_ref().map(|own| &**own), beyond))),
+        )
     });
     let segments: Vec<_> = segments.collect();
     for request in requests {

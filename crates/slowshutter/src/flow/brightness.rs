@@ -71,20 +71,25 @@ impl Brightness {
                         });
                     }
                 }
-                let last = sums[width - 1];
-                sums[width..].fill(last);
-                let (sums, share) = (&mut sums[..], ((rows.len() * scale) as f32).recip());
-                vectorized!(|simd| {
-                    for halving in 1..=scale.ilog2() {
-                        for x in (0..sums.len() >> halving).step_by(LANES) {
-                            let (even, odd) = load(simd, sums, 2 * x).deinterleave(load(simd, sums, 2 * x + LANES));
-                            store(even + odd, sums, x);
-                        }
-                    }
-                    cells.iter_mut().zip(&sums[..width.div_ceil(scale)]).for_each(|(cell, sum)| *cell = sum * share);
-                });
+                sum_cells(&mut sums, width, scale, rows.len(), cells);
             }
         });
         (plane.with_margin_filled(), full)
     }
+}
+
+/// From the `sums` of `width` columns of so many `rows`, to the means of cells of `scale` columns. The sums are used up,
+/// and have room for whole pairs of vectors of cells.
+pub(crate) fn sum_cells(sums: &mut [f32], width: usize, scale: usize, rows: usize, cells: &mut [f32]) {
+    let (last, share) = (sums[width - 1], ((rows * scale) as f32).recip());
+    sums[width..].fill(last);
+    vectorized!(|simd| {
+        for halving in 1..=scale.ilog2() {
+            for x in (0..sums.len() >> halving).step_by(LANES) {
+                let (even, odd) = load(simd, sums, 2 * x).deinterleave(load(simd, sums, 2 * x + LANES));
+                store(even + odd, sums, x);
+            }
+        }
+        cells.iter_mut().zip(&sums[..width.div_ceil(scale)]).for_each(|(cell, sum)| *cell = sum * share);
+    });
 }

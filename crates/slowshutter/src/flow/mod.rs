@@ -2,12 +2,20 @@
 //! (Brox et al., 2004) at each level.
 
 mod brightness;
+mod camera;
+mod cells;
 mod plane;
 mod refine;
 mod search;
+mod wide_search;
 
-pub(crate) use self::brightness::Brightness;
+pub(crate) use self::brightness::{Brightness, sum_cells};
+pub(crate) use self::camera::Camera;
+pub(crate) use self::cells::{Cells, fill_planes, inpainted, planes, store_all};
 pub(crate) use self::plane::Plane;
+pub(crate) use self::refine::refine;
+pub(crate) use self::wide_search::search_widely;
+use crate::kernel::lanes::*;
 use crate::{Error, Frame, Quality};
 
 /// A frame made ready for [`Flow`]: its brightness at a working size, and at each half of that.
@@ -20,12 +28,14 @@ pub struct Pyramid {
     pub(crate) scale: usize,
     /// Finest first.
     pub(crate) levels: Vec<Plane>,
+    /// At high quality, for a small frame: a level of single pixels.
+    pub(crate) pixels: Option<Plane>,
     /// Every pixel's brightness, row by row.
     pub(crate) full: Vec<u8>,
 }
 
 impl Pyramid {
-    /// The working size is the largest halving of the frame with at most 0.06, 0.15 or 0.3 megapixels, for fast,
+    /// The working size is the largest halving of the frame with at most 0.06, 0.15 or 0.6 megapixels, for fast,
     /// default and high quality.
     pub fn new(frame: &Frame, quality: Quality) -> Self {
         // A picture's finest detail is more noise than motion.
@@ -35,18 +45,33 @@ impl Pyramid {
         }
         let (finest, full) = Brightness::new(frame.format()).shrink(frame, scale);
         let halve = |level: &Plane| (level.width.min(level.height) >= 24).then(|| level.halved());
-        Self { size: frame.size(), quality, scale, levels: std::iter::successors(Some(finest), halve).collect(), full }
+        let pixels = (quality == Quality::High && full.len() <= Self::most_cells(quality)).then(|| {
+            let mut plane = Plane::new(frame.width(), frame.height());
+            let stride = plane.stride;
+            for (row, codes) in plane.rows_mut().chunks_mut(stride).zip(full.chunks(frame.width())) {
+                row.iter_mut().zip(codes).for_each(|(value, code)| *value = f32::from(*code));
+            }
+            plane.with_margin_filled()
+        });
+        Self {
+            pixels,
+            size: frame.size(),
+            quality,
+            scale,
+            levels: std::iter::successors(Some(finest), halve).collect(),
+            full,
+        }
     }
 
     pub(crate) fn bytes(&self) -> usize {
-        self.full.len() + self.levels.iter().map(Plane::bytes).sum::<usize>()
+        self.full.len() + self.levels.iter().chain(&self.pixels).map(Plane::bytes).sum::<usize>()
     }
 
     pub(crate) fn most_cells(quality: Quality) -> usize {
         match quality {
             Quality::Fast => 60_000,
             Quality::Default => 150_000,
-            Quality::High => 300_000,
+            Quality::High => 600_000,
         }
     }
 }
@@ -67,7 +92,7 @@ impl Pyramid {
 pub struct Flow {
     scale: usize,
     /// Right and down, in cells.
-    pub(crate) field: [Plane; 2],
+    field: [Plane; 2],
 }
 
 impl Flow {
@@ -89,12 +114,7 @@ impl Flow {
     }
 
     pub(crate) fn of_like(from: &Pyramid, to: &Pyramid) -> Self {
-        let mut field: Option<[Plane; 2]> = None;
-        for (level, (a, b)) in from.levels.iter().zip(&to.levels).enumerate().rev() {
-            let found = search::search(a, b, field.as_ref(), level, from.quality);
-            field = Some(refine::refine(a, b, &found, level, from.quality));
-        }
-        Self { scale: from.scale, field: field.expect("a pyramid has a level") }
+        Self { scale: from.scale, field: between(&from.levels, &to.levels, from.quality) }
     }
 
     /// How far the point (x, y) moves right and down. All are in pixels, and a pixel's centre is at x + 0.5.
@@ -102,4 +122,57 @@ impl Flow {
         let scale = self.scale as f32;
         self.field.each_ref().map(|plane| plane.sample(x / scale - 0.5, y / scale - 0.5) * scale)
     }
+}
+
+/// A shift of the whole picture by more than so many cells of the coarsest level is beyond the reach of a patch.
+const FAR: f32 = 1.5;
+/// It is taken only if it leaves less than this share of the error, less so many codes. A fence matches at many shifts.
+const FAR_HANDICAP: [f32; 2] = [0.75, 0.5];
+
+/// Through these levels, finest first, from the flow of the next `coarser` one or else from a shift.
+fn descend(
+    levels: std::ops::Range<usize>,
+    pictures: [&[Plane]; 2],
+    mut coarser: Option<[Plane; 2]>,
+    shift: [f32; 2],
+    quality: Quality,
+) -> [Plane; 2] {
+    for level in levels.rev() {
+        let [from, to] = pictures.map(|levels| &levels[level]);
+        let camera = coarser.as_ref().map_or(Camera::shift(shift), |flow| Camera::fit(flow).doubled());
+        let found = search::search(from, to, coarser.as_ref(), camera, level, quality);
+        coarser = Some(refine::refine(from, to, &found, level, quality));
+    }
+    coarser.expect("a pyramid has a level")
+}
+
+/// The mean difference along a flow, where that stays in the frame.
+fn mean_error(from: &Plane, to: &Plane, flow: &[Plane; 2]) -> f32 {
+    let [error, count] = planes!(from, |simd, cells| {
+        let (motion, zero) = (cells.of_both(flow), splat(simd, 0.0));
+        let inside = cells.stay_on(from, motion).select(zero + 1.0, zero);
+        [(cells.moved(to, motion) - cells.of(from)).abs() * inside, inside]
+    });
+    error.mean() / count.mean()
+}
+
+/// The flow between two pictures' levels, in cells of the finest.
+pub(crate) fn between(from: &[Plane], to: &[Plane], quality: Quality) -> [Plane; 2] {
+    let (count, trial) = (from.len(), from.len().saturating_sub(2));
+    let starting_at = |shift| descend(trial..count, [from, to], None, shift, quality);
+    let (mut flow, shift) = (starting_at([0.0; 2]), Camera::best_shift(&from[count - 1], &to[count - 1]));
+    if shift[0].abs().max(shift[1].abs()) > FAR {
+        let (shifted, error) = (starting_at(shift), |flow: &[Plane; 2]| mean_error(&from[trial], &to[trial], flow));
+        if error(&shifted) < FAR_HANDICAP[0] * error(&flow) - FAR_HANDICAP[1] {
+            flow = shifted;
+        }
+    }
+    descend(0..trial, [from, to], Some(flow), [0.0; 2], quality)
+}
+
+/// A flow between cells of two pixels, found once more on the pixels themselves.
+pub(crate) fn polished(flow: [Plane; 2], from: &Plane, to: &Plane, quality: Quality) -> [Plane; 2] {
+    let found = search::search(from, to, Some(&flow), Camera::fit(&flow).doubled(), 0, quality);
+    let [u, v] = &refine::refine(from, to, &found, 0, quality).map(|plane| plane.halved());
+    planes!(u, |simd, cells| [cells.of(u) * 0.5, cells.of(v) * 0.5])
 }

@@ -42,6 +42,15 @@ impl Plane {
         &self.values[self.index(0, y as isize)..][..self.stride - MARGIN]
     }
 
+    /// Its values without the margin.
+    pub fn cells(&self) -> impl Iterator<Item = f32> {
+        (0..self.height).flat_map(|y| self.row(y)[..self.width].iter().copied())
+    }
+
+    pub fn mean(&self) -> f32 {
+        self.cells().sum::<f32>() / (self.width * self.height) as f32
+    }
+
     /// All the rows from y = 0, each `stride` long and starting at x = 0.
     pub fn rows_mut(&mut self) -> &mut [f32] {
         let start = self.index(0, 0);
@@ -128,18 +137,7 @@ impl Plane {
 
     /// The mean of each value's 3x3 neighbourhood. The margin must be filled.
     pub fn smoothed(&self) -> Self {
-        let mut smooth = Self::new(self.width, self.height);
-        let rows = smooth.rows_mut();
-        vectorized!(|simd| for (y, row) in rows.chunks_mut(self.stride).enumerate() {
-            let corner = &self.values[self.index(-1, y as isize - 1)..];
-            for x in (0..self.width).step_by(LANES) {
-                let mut sum = splat(simd, 0.0);
-                for n in 0..9 {
-                    sum += load(simd, corner, x + n % 3 + n / 3 * self.stride);
-                }
-                store(sum * (1.0 / 9.0), row, x);
-            }
-        });
-        smooth.with_margin_filled()
+        let [smooth] = super::planes!(self, |simd, cells| [cells.around(self)]);
+        smooth
     }
 }

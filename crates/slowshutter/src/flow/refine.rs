@@ -15,15 +15,15 @@ const STRIPE: usize = 48;
 const OVERLAP: usize = 4;
 
 /// How much it counts to keep brightness, to keep its gradient, and to be smooth.
-const BRIGHTNESS: f32 = 5.0;
+const BRIGHTNESS: f32 = 8.0;
 const GRADIENT: f32 = 10.0;
-const SMOOTHNESS: f32 = 20.0;
+const SMOOTHNESS: f32 = 35.0;
 /// A step in brightness of this much halves the smoothness across it.
 const EDGE: f32 = 50.0;
 /// A squared gradient below this is noise.
-const NOISE: f32 = 4.0;
+const NOISE: f32 = 6.4;
 /// Rounds off the point of each error's `sqrt(error² + EPSILON)`.
-const EPSILON: f32 = 0.001;
+const EPSILON: f32 = 0.0016;
 const OVERSHOOT: f32 = 1.7;
 
 /// What is known at sixteen pixels. Each constraint is `a·du + b·dv + c = 0`, scaled so that its error is a distance.
@@ -43,7 +43,7 @@ struct System<S: Simd> {
     pull: [Lanes<S>; 2],
 }
 
-pub(super) fn refine(from: &Plane, to: &Plane, found: &[Plane; 2], level: usize, quality: Quality) -> [Plane; 2] {
+pub(crate) fn refine(from: &Plane, to: &Plane, found: &[Plane; 2], level: usize, quality: Quality) -> [Plane; 2] {
     let (outer, inner) = match quality {
         Quality::Fast => (1, 3),
         Quality::High if level == 0 => (5, 4),

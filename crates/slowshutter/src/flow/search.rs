@@ -3,8 +3,8 @@
 use fearless_simd::f32x8;
 use rayon::prelude::*;
 
-use super::Plane;
 use super::plane::MARGIN;
+use super::{Camera, Plane};
 use crate::Quality;
 use crate::kernel::lanes::*;
 use crate::simd::vectorized;
@@ -18,6 +18,16 @@ const STRIPE: usize = 12;
 
 /// A patch's squared differences and gradients up to this are put down to noise.
 const NOISE: f32 = AREA;
+
+/// What a pixel that leaves the frame costs: so much, and this share of the patch's variance.
+const UNSEEN: [f32; 2] = [2.0, 0.1];
+/// What each pixel pays for each cell that a motion strays from the coarser level's, and the most. Faint detail then
+/// follows the motion around it, even where an encoder has left it standing.
+const STRAYING: f32 = 1.5;
+const MOST_STRAYING: f32 = 45.0;
+/// How many times better a neighbour's motion must be, and one from looking around, which may match by chance.
+const NEIGHBOUR_HANDICAP: f32 = 1.05;
+const CHANCE_HANDICAP: f32 = 7.7;
 
 type Vector = [f32; 2];
 
@@ -79,6 +89,8 @@ struct Patch<'a, S: Simd> {
     corner: Vector,
     values: Block<S>,
     motion: Vector,
+    /// The coarser level's motion.
+    expected: Vector,
     /// The squared difference there, less what a change of brightness explains.
     cost: f32,
     difference: Block<S>,
@@ -86,9 +98,10 @@ struct Patch<'a, S: Simd> {
 
 impl<'a, S: Simd> Patch<'a, S> {
     #[inline(always)]
-    fn new(simd: S, from: &Plane, to: &'a Plane, (x, y): (isize, isize), motion: Vector) -> Self {
+    fn new(simd: S, from: &Plane, to: &'a Plane, (x, y): (isize, isize), motion: Vector, expected: Vector) -> Self {
         let values = block(simd, from, x, y);
-        let mut patch = Self { to, corner: [x as f32, y as f32], values, motion, cost: f32::MAX, difference: values };
+        let mut patch =
+            Self { to, corner: [x as f32, y as f32], values, motion, expected, cost: f32::MAX, difference: values };
         patch.attempt(motion, 1.0);
         patch
     }
@@ -98,8 +111,12 @@ impl<'a, S: Simd> Patch<'a, S> {
     fn attempt(&mut self, motion: Vector, handicap: f32) -> bool {
         let moved =
             block_between(self.values[0].token(), self.to, self.corner[0] + motion[0], self.corner[1] + motion[1]);
-        let difference = minus(moved, self.values);
-        let cost = dot(difference, difference) - sum(difference).powi(2) / AREA;
+        let mut difference = minus(moved, self.values);
+        let unseen = self.leave_out_unseen(motion, &mut difference);
+        let strays = (motion[0] - self.expected[0]).abs() + (motion[1] - self.expected[1]).abs();
+        let cost = dot(difference, difference) - sum(difference).powi(2) / AREA
+            + unseen
+            + AREA * (strays * STRAYING).min(MOST_STRAYING);
         let is_better = cost * handicap < self.cost;
         if is_better {
             (self.motion, self.cost, self.difference) = (motion, cost, difference);
@@ -107,11 +124,37 @@ impl<'a, S: Simd> Patch<'a, S> {
         is_better
     }
 
+    /// Only what both frames show is compared. The rest gets the mean `difference`, which pulls in no direction, and
+    /// counts as a middling match. This gives the cost of that.
+    #[inline(always)]
+    fn leave_out_unseen(&self, motion: Vector, difference: &mut Block<S>) -> f32 {
+        let (simd, [x, y], size) = (self.values[0].token(), self.corner, (self.to.width, self.to.height));
+        let is_within = |at: f32, by: f32, side: usize| {
+            at + by.min(0.0) >= -0.5 && at + by.max(0.0) + PATCH as f32 <= side as f32 + 0.5
+        };
+        if is_within(x, motion[0], size.0) && is_within(y, motion[1], size.1) {
+            return 0.0;
+        }
+        let (lower, zero, one) = ((ramp(simd) / PATCH as f32).floor(), splat(simd, 0.0), splat(simd, 1.0));
+        let (columns, mut seen, mut own) = (lower.mul_add(-(PATCH as f32), ramp(simd)) + x, [zero; 4], zero);
+        for n in 0..4 {
+            let rows = lower.mul_add(4.0, y + n as f32);
+            let is_own = is_inside(columns, rows, size);
+            seen[n] = (is_own & is_inside(columns + motion[0], rows + motion[1], size)).select(one, zero);
+            own += is_own.select(one, zero);
+        }
+        let mean = dot(*difference, seen) / sum(seen).max(1.0);
+        for n in 0..4 {
+            difference[n] = lerp(zero + mean, difference[n], seen[n]);
+        }
+        (own.reduce_sum() - sum(seen)) * (UNSEEN[0] + UNSEEN[1] * self.contrast() / AREA)
+    }
+
     /// The same, unless it is as good as what the patch has.
     #[inline(always)]
     fn consider(&mut self, motion: Vector) {
         if (motion[0] - self.motion[0]).abs() + (motion[1] - self.motion[1]).abs() > 0.3 {
-            self.attempt(motion, 1.05);
+            self.attempt(motion, NEIGHBOUR_HANDICAP);
         }
     }
 
@@ -138,10 +181,15 @@ impl<'a, S: Simd> Patch<'a, S> {
         }
     }
 
+    #[inline(always)]
+    fn contrast(&self) -> f32 {
+        dot(self.values, self.values) - sum(self.values).powi(2) / AREA
+    }
+
     /// Whether it has detail, and what it has found looks little like it.
     #[inline(always)]
     fn is_lost(&self) -> bool {
-        let contrast = dot(self.values, self.values) - sum(self.values).powi(2) / AREA;
+        let contrast = self.contrast();
         contrast > 16.0 * NOISE && self.cost > 0.3 * contrast + 16.0 * NOISE
     }
 
@@ -164,23 +212,23 @@ impl<'a, S: Simd> Patch<'a, S> {
                 }
             }
         }
-        // Among so many places one will match by chance, so it must be far better.
-        self.attempt(best.1, 3.0);
+        self.attempt(best.1, CHANCE_HANDICAP);
     }
 }
 
-/// The motion from `from` to `to`, starting from that of the next `coarser` level.
+/// The motion from `from` to `to`, starting from that of the next `coarser` level, or else from the `camera`'s.
 pub(super) fn search(
     from: &Plane,
     to: &Plane,
     coarser: Option<&[Plane; 2]>,
+    camera: Camera,
     level: usize,
     quality: Quality,
 ) -> [Plane; 2] {
     const { assert!(PATCH < MARGIN) };
     let (columns, rows) = (from.width.div_ceil(STEP) + 1, from.height.div_ceil(STEP) + 1);
     let steps = if quality == Quality::Fast { 2 } else { 4 };
-    // At fine levels it finds more likenesses by chance than things.
+    // At fine levels it finds more matches by chance than things.
     let looks_around = level > 0 && from.width * from.height < 70_000;
     let mut motions = vec![[0.0; 2]; columns * rows];
     motions.par_chunks_mut(columns * STRIPE).enumerate().for_each(|(stripe, motions)| {
@@ -193,11 +241,19 @@ pub(super) fn search(
                         ((n % columns) * STEP) as isize - STEP as isize,
                         ((stripe * STRIPE + n / columns) * STEP) as isize - STEP as isize,
                     );
+                    let common = camera.at(x as f32 + 3.5, y as f32 + 3.5);
                     let guess = |dx: isize, dy: isize| {
                         let (x, y) = (((x + dx) / 2 + 2).max(0) as usize, ((y + dy) / 2 + 2).max(0) as usize);
-                        coarser.map_or([0.0; 2], |[u, v]| [2.0 * u.at(x, y), 2.0 * v.at(x, y)])
+                        coarser.map_or(common, |[u, v]| [2.0 * u.at(x, y), 2.0 * v.at(x, y)])
                     };
-                    let mut patch = Patch::new(simd, from, to, (x, y), if backward { motions[n] } else { guess(0, 0) });
+                    let mut patch = Patch::new(
+                        simd,
+                        from,
+                        to,
+                        (x, y),
+                        if backward { motions[n] } else { guess(0, 0) },
+                        guess(0, 0),
+                    );
                     let before = patch.motion;
                     let (beside, across) =
                         if backward { (n + 1, n + columns) } else { (n.wrapping_sub(1), n.wrapping_sub(columns)) };
@@ -211,6 +267,7 @@ pub(super) fn search(
                         for (dx, dy) in [(-12, 0), (12, 0), (0, -12), (0, 12)] {
                             patch.consider(guess(dx, dy));
                         }
+                        patch.consider(common);
                         patch.consider([0.0; 2]);
                     }
                     if !backward || patch.motion != before {
@@ -225,11 +282,11 @@ pub(super) fn search(
             }
         });
     });
-    spread(from, to, &motions, columns)
+    densify(from, to, &motions, columns)
 }
 
 /// Gives each pixel the mean motion of the four patches over it, weighted by how well each explains it.
-fn spread(from: &Plane, to: &Plane, motions: &[Vector], columns: usize) -> [Plane; 2] {
+fn densify(from: &Plane, to: &Plane, motions: &[Vector], columns: usize) -> [Plane; 2] {
     let [mut u, mut v] = [(); 2].map(|()| Plane::new(from.width, from.height));
     let (stride, width) = (from.stride, from.width);
     let bands =
@@ -243,7 +300,7 @@ fn spread(from: &Plane, to: &Plane, motions: &[Vector], columns: usize) -> [Plan
                 // Neighbours overlap, and a load that straddles a fresh store is slow, so every other one comes first.
                 for i in (0..columns).step_by(2).chain((1..columns).step_by(2)) {
                     let (x, y) = ((i * STEP) as isize - STEP as isize, (j * STEP) as isize - STEP as isize);
-                    let patch = Patch::new(simd, from, to, (x, y), motions[i]);
+                    let patch = Patch::new(simd, from, to, (x, y), motions[i], motions[i]);
                     let floor = 1.0 + 0.2 * (patch.cost / AREA).max(0.0).sqrt();
                     for (row, difference) in patch.difference.into_iter().enumerate() {
                         let error = difference.abs() + floor;

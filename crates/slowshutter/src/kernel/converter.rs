@@ -1,12 +1,13 @@
 use std::ops::Range;
 
 use super::curves::Curve;
+use super::highlights::Boost;
 use super::lanes::*;
 use super::mix::{Keep, Rule};
 use super::yuv::YuvMatrix;
 use super::{Scratch, Tile, samples};
 use crate::simd::{prefetch, vectorized};
-use crate::{Alpha, Format, Frame, FrameMut, Light};
+use crate::{Alpha, Format, Frame, FrameMut, Highlights, Light};
 
 /// An alpha that is too small to divide by.
 const CLEAR: f32 = 1e-12;
@@ -28,6 +29,7 @@ pub(crate) struct PixelConverter {
     /// Present where YUV is turned into RGB.
     matrix: Option<YuvMatrix>,
     curve: Curve,
+    boost: Option<Boost>,
     premultiplies: bool,
     /// Where each channel starts among a tile's floats, in halves of the pitch.
     starts: [usize; 5],
@@ -39,13 +41,33 @@ impl PixelConverter {
         let premultiplies = need.premultiplied && format.alpha == Alpha::Straight;
         let rgb = need.rgb || premultiplies || !matches!(curve, Curve::Identity);
         let matrix = format.yuv().filter(|_| rgb).map(|yuv| YuvMatrix::new(yuv, format.depth));
-        let mut converter = Self { format, matrix, curve, premultiplies, starts: [0; 5] };
+        let mut converter = Self { format, matrix, curve, boost: None, premultiplies, starts: [0; 5] };
         for channel in 0..4 {
             let (across, down) = converter.subsampling(channel);
             converter.starts[channel + 1] =
                 converter.starts[channel] + if channel < format.channels() { 4 >> (across + down) } else { 0 };
         }
         converter
+    }
+
+    /// Reads clipped light as brighter, and writes it back as it was. It must give RGB.
+    pub fn with_highlights(self, highlights: Highlights) -> Self {
+        let mut white = [1.0; LANES];
+        self.curve.decode(&mut white);
+        Self { boost: Boost::new(highlights, white[0]), ..self }
+    }
+
+    /// Turns `colours` that it has read into what `other` would have.
+    pub fn reboost(&self, other: &Self, colours: &mut [f32]) {
+        if self.boost != other.boost {
+            self.boost.inspect(|boost| boost.undo(colours));
+            other.boost.inspect(|boost| boost.apply(colours));
+        }
+    }
+
+    /// Whether it turns code values into light.
+    pub fn decodes(&self) -> bool {
+        self.curve != Curve::Identity
     }
 
     /// Whether values may be NaN or infinite.
@@ -89,6 +111,7 @@ impl PixelConverter {
         self.read_codes(frame, tile, values, spare);
         let (colours, alpha) = values.split_at_mut(self.floats(self.format.colours(), tile.pitch));
         self.curve.decode(colours);
+        self.boost.inspect(|boost| boost.apply(colours));
         if self.premultiplies {
             vectorized!(|simd| for colour in colours.chunks_exact_mut(alpha.len()) {
                 update!(simd, colour in colour, alpha in alpha => colour * alpha);
@@ -101,7 +124,7 @@ impl PixelConverter {
         let values = self.room(tile, room);
         if keep == 0.0 {
             self.read(frame, tile, mean, spare);
-        } else if !self.is_float() && self.format.alpha == Alpha::None {
+        } else if !self.is_float() && self.format.alpha == Alpha::None && self.boost.is_none() {
             self.read_codes(frame, tile, values, spare);
             self.curve.decode_and_add(mean, values, keep);
         } else {
@@ -162,7 +185,9 @@ impl PixelConverter {
 
     /// Writes a tile from `values`, which it uses up. They have been [straightened](Self::straighten).
     pub fn write(&self, target: &mut FrameMut, tile: Tile, values: &mut [f32], spare: &mut Scratch) {
-        self.curve.encode(&mut values[..self.floats(self.format.colours(), tile.pitch)]);
+        let colours = &mut values[..self.floats(self.format.colours(), tile.pitch)];
+        self.boost.inspect(|boost| boost.undo(colours));
+        self.curve.encode(colours);
         let [red, green, blue, alpha] = self.split(tile, values);
         match self.matrix {
             None => self.write_samples(target, tile, [red, green, blue, alpha]),
@@ -176,7 +201,11 @@ impl PixelConverter {
 
     /// Whether each plane is one channel, whose samples are summed as they are.
     pub fn is_plain(&self) -> bool {
-        self.matrix.is_none() && matches!(self.curve, Curve::Identity) && !self.premultiplies && self.format.step() == 1
+        self.matrix.is_none()
+            && matches!(self.curve, Curve::Identity)
+            && self.boost.is_none()
+            && !self.premultiplies
+            && self.format.step() == 1
     }
 
     /// For one plane of a tile: its rows, its bytes within a row, and the floats that a row takes.

@@ -120,6 +120,37 @@ pub(crate) fn pow_all<S: Simd, const FINE: bool>(simd: S, values: &mut [f32], po
     }
 }
 
+/// The square root of each magnitude, with its sign.
+#[inline(always)]
+pub(crate) fn root<S: Simd>(x: Lanes<S>) -> Lanes<S> {
+    x.abs().sqrt().copysign(x)
+}
+
+/// 0 up to `from`, 1 from `to`, and a straight line between.
+#[inline(always)]
+pub(crate) fn rise<S: Simd>(x: Lanes<S>, from: f32, to: f32) -> Lanes<S> {
+    ((x - from) * (to - from).recip()).max(0.0).min(1.0)
+}
+
+/// `share` of the way from `a` to `b`.
+#[inline(always)]
+pub(crate) fn lerp<S: Simd>(a: Lanes<S>, b: Lanes<S>, share: Lanes<S>) -> Lanes<S> {
+    (b - a).mul_add(share, a)
+}
+
+/// How far two vectors are apart, on the axis where that is further.
+#[inline(always)]
+pub(crate) fn apart<S: Simd>(a: [Lanes<S>; 2], b: [Lanes<S>; 2]) -> Lanes<S> {
+    (a[0] - b[0]).abs().max((a[1] - b[1]).abs())
+}
+
+/// The lanes of `values` that have these numbers.
+#[inline(always)]
+pub(crate) fn pick<S: Simd>(values: Lanes<S>, numbers: Lanes<S>) -> Lanes<S> {
+    let bytes = numbers.to_int::<i32x16<S>>() * 0x0404_0404 + 0x0302_0100;
+    values.swizzle_dyn(bytes.bitcast::<fearless_simd::u8x64<S>>())
+}
+
 /// The whole parts of values that are not negative.
 #[inline(always)]
 pub(crate) fn whole<S: Simd>(values: Lanes<S>) -> [u32; LANES] {

@@ -5,6 +5,7 @@
 
 mod converter;
 mod curves;
+mod highlights;
 pub(crate) mod lanes;
 pub(crate) mod mix;
 mod samples;

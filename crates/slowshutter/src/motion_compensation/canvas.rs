@@ -13,25 +13,38 @@ const MARGIN: usize = 8;
 /// A picture's light with four floats to a pixel, so that it can be sampled anywhere with few loads.
 #[derive(Default)]
 pub(super) struct Canvas {
-    /// The picture's number, how it was read, and the size of a cell.
-    shows: Option<(u64, PixelConverter, usize)>,
+    /// The picture's number, and how it was painted.
+    shows: Option<(u64, Painting)>,
     size: (usize, usize),
     /// Floats from row to row.
     stride: usize,
     values: Floats,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Painting {
+    /// It gives every channel at full size.
+    pub converter: PixelConverter,
+    /// Pixels across a cell.
+    pub cell: usize,
+    /// Whether it holds the square roots of light. A cubic rings less through those, and a long streak is slower.
+    pub has_roots: bool,
+}
+
 impl Canvas {
-    pub fn shows(&self, picture: &Picture, converter: &PixelConverter, cell: usize) -> bool {
-        self.shows == Some((picture.1, *converter, cell))
+    pub fn has_roots(&self) -> bool {
+        self.shows.is_some_and(|(_, painting)| painting.has_roots)
     }
 
-    /// `converter` gives every channel at full size.
-    pub fn paint(&mut self, picture: &Picture, converter: &PixelConverter, cell: usize) {
+    pub fn shows(&self, picture: &Picture, painting: Painting) -> bool {
+        self.shows == Some((picture.1, painting))
+    }
+
+    pub fn paint(&mut self, picture: &Picture, painting @ Painting { converter, cell, has_roots }: Painting) {
         let frame = picture.0.as_frame();
         let (width, height) = frame.size();
         let stride = 4 * (Tile::pitch(width) + 2 * MARGIN + cell.next_multiple_of(4));
-        (self.shows, self.size, self.stride) = (Some((picture.1, *converter, cell)), (width, height), stride);
+        (self.shows, self.size, self.stride) = (Some((picture.1, painting)), (width, height), stride);
         self.values.fit(stride * (height + 2 * MARGIN + cell));
         let bands = self.values[MARGIN * stride..][..height * stride].par_chunks_mut(BAND_ROWS * stride);
         bands.enumerate().for_each(|(band, rows)| {
@@ -48,6 +61,7 @@ impl Canvas {
                             let light = load(simd, values, start + x);
                             // One NaN or infinite pixel would otherwise be drawn out into a line.
                             *channel = if guard { light.is_finite().select(light, *channel) } else { light };
+                            *channel = if has_roots { root(*channel) } else { *channel };
                         }
                         for (n, pixels) in to_pixels(channels).into_iter().enumerate() {
                             store(pixels, row, 4 * (MARGIN + tile.x + x) + n * LANES);
@@ -67,11 +81,13 @@ impl Canvas {
         }
     }
 
-    pub fn pixel(&self, x: usize, y: usize) -> &[f32] {
-        &self.values[(y.min(self.size.1) + MARGIN) * self.stride + 4 * (x.min(self.size.0) + MARGIN)..][..4]
+    pub fn pixel(&self, x: usize, y: usize) -> [f32; 4] {
+        let values = &self.values[(y.min(self.size.1) + MARGIN) * self.stride + 4 * (x.min(self.size.0) + MARGIN)..];
+        std::array::from_fn(|n| if self.has_roots() { values[n] * values[n].abs() } else { values[n] })
     }
 
-    /// Adds to `list` the samples whose top left pixels are at these points.
+    /// Adds to `list` the samples whose top left pixels are at these points: bilinear, or through a cubic of this
+    /// `crispness`.
     #[inline(always)]
     pub fn list<S: Simd>(
         &self,
@@ -79,18 +95,19 @@ impl Canvas {
         canvas: usize,
         [x, y]: [Lanes<S>; 2],
         weights: Lanes<S>,
-        is_sharp: bool,
+        crispness: Option<f32>,
     ) {
+        let is_sharp = crispness.is_some();
         let (x, y) = (x.max(-6.0).min(self.size.0 as f32), y.max(-6.0).min(self.size.1 as f32));
         let (left, top, margin) = (x.floor(), y.floor(), (MARGIN - usize::from(is_sharp)) as f32);
         let (column, row) = ((left + margin).to_int::<i32x16<S>>(), (top + margin).to_int::<i32x16<S>>());
         let samples = list.add();
         (samples.canvas, samples.is_sharp) = (canvas, is_sharp);
         samples.places = (row * self.stride as i32 + (column << 2)).cast_unsigned().to_array();
-        if is_sharp {
+        if let Some(crispness) = crispness {
             samples.weights = weights.to_array();
             for (shares, at) in [(&mut samples.across, x - left), (&mut samples.down, y - top)] {
-                for (share, weight) in shares.iter_mut().zip(cubic(at, splat(at.token(), 1.0))) {
+                for (share, weight) in shares.iter_mut().zip(cubic(at, splat(at.token(), crispness))) {
                     *share = weight.to_array();
                 }
             }
@@ -114,6 +131,11 @@ pub(super) struct Sampler<'a> {
     stride: usize,
 }
 
+#[inline(always)]
+fn to_light<S: Simd, V: SimdFloat<S, Element = f32>, const ROOTS: bool>(values: V) -> V {
+    if ROOTS { values * values.abs() } else { values }
+}
+
 impl Sampler<'_> {
     /// Asks for the pixels a little to the right of a sample, which later cells will want.
     #[inline(always)]
@@ -126,9 +148,10 @@ impl Sampler<'_> {
         }
     }
 
-    /// Adds one of `samples` to a square of `N` pixels that lies `within` its cell. `V` is a row of the square.
+    /// Adds one of `samples` to a square of `N` pixels that lies `within` its cell. `V` is a row of the square, and
+    /// `ROOTS` says whether the canvas [has those](Painting::has_roots).
     #[inline(always)]
-    pub fn add<S: Simd, V: SimdFloat<S, Element = f32>, const N: usize>(
+    pub fn add<S: Simd, V: SimdFloat<S, Element = f32>, const N: usize, const ROOTS: bool>(
         &self,
         sums: &mut [V; N],
         samples: &Samples,
@@ -159,7 +182,8 @@ impl Sampler<'_> {
                     light = rows[n + k].mul_add(V::splat(simd, shares[lane]), light);
                 }
                 // In linear light, a cubic's dip beside a bright edge would show as a black line.
-                *sum = light.max(darkest[n + 1].min(darkest[n + 2])).mul_add(V::splat(simd, weight), *sum);
+                *sum = to_light::<S, V, ROOTS>(light.max(darkest[n + 1].min(darkest[n + 2])))
+                    .mul_add(V::splat(simd, weight), *sum);
             }
             return;
         }
@@ -167,8 +191,9 @@ impl Sampler<'_> {
         let (upper, lower) = (V::splat(simd, samples.down[0][lane]), V::splat(simd, samples.down[1][lane]));
         for n in 0..=N {
             let row = &values[n * stride..][..V::LEN + 4];
-            let near = V::from_slice(simd, &row[..V::LEN]);
-            let row = (V::from_slice(simd, &row[4..]) - near).mul_add(V::splat(simd, across), near);
+            let near = to_light::<S, V, ROOTS>(V::from_slice(simd, &row[..V::LEN]));
+            let row =
+                (to_light::<S, V, ROOTS>(V::from_slice(simd, &row[4..])) - near).mul_add(V::splat(simd, across), near);
             if n < N {
                 sums[n] = row.mul_add(upper, sums[n]);
             }

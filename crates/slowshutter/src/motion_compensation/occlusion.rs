@@ -1,6 +1,6 @@
 //! Which cell of each picture is where, part of the way across a segment.
 
-use super::pair::Pair;
+use super::field::Field;
 use super::paths::Paths;
 use super::segment::FlowSegment;
 use crate::kernel::lanes::*;
@@ -10,6 +10,16 @@ use crate::simd::vectorized;
 pub(super) const TILE_ROWS: usize = 8;
 /// A cell's number takes the low bits of an entry, below its priority. An entry of 0 is a place that no cell reaches.
 pub(super) const CELL_BITS: u32 = 20;
+
+/// The priority of a sure cell. With 1 added, it fits above those bits.
+const MOST_PRIORITY: f32 = 4000.0;
+/// The share of that which comes from moving against the rest, and the cells of such motion that earn it all.
+const MOVER_SHARE: f32 = 0.2;
+const FULLY_APART: f32 = 8.0;
+/// Motions that are more than so many cells apart may hide each other.
+const BUSY: f32 = 1.0;
+/// Motion of less than this share of a tile does not reach the next one.
+const SLIGHT: f32 = 0.02;
 
 /// What a segment's motion is like, tile by tile.
 pub(super) struct MotionRanges {
@@ -24,12 +34,12 @@ pub(super) struct MotionRanges {
 
 /// Whether things that move differently meet in a tile of this spread.
 pub(super) fn is_busy(spread: f32) -> bool {
-    spread > 1.0
+    spread > BUSY
 }
 
 /// For each tile, the least and most motion across, then down.
-fn ranges(pair: &Pair, columns: usize) -> Vec<[f32; 4]> {
-    let height = pair.sides[0].consistency.height;
+fn ranges(fields: &[Field; 2], columns: usize) -> Vec<[f32; 4]> {
+    let height = fields[0].trust.height;
     let mut ranges = vec![[0.0; 4]; columns * height.div_ceil(TILE_ROWS)];
     let all = &mut ranges[..];
     vectorized!(|simd| for (tile, range) in all.iter_mut().enumerate() {
@@ -38,7 +48,7 @@ fn ranges(pair: &Pair, columns: usize) -> Vec<[f32; 4]> {
             let (mut least, mut most) = (splat(simd, f32::MAX), splat(simd, f32::MIN));
             for y in top..height.min(top + TILE_ROWS) {
                 let (there, back) =
-                    (load(simd, pair.sides[0].flow[axis].row(y), x), -load(simd, pair.sides[1].flow[axis].row(y), x));
+                    (load(simd, fields[0].flow[axis].row(y), x), -load(simd, fields[1].flow[axis].row(y), x));
                 (least, most) = (least.min(there).min(back), most.max(there).max(back));
             }
             (range[2 * axis], range[2 * axis + 1]) = (least.reduce_min(), most.reduce_max());
@@ -48,9 +58,9 @@ fn ranges(pair: &Pair, columns: usize) -> Vec<[f32; 4]> {
 }
 
 impl MotionRanges {
-    pub fn new(pair: &Pair) -> Self {
-        let columns = pair.sides[0].consistency.width.div_ceil(LANES);
-        let ranges = ranges(pair, columns);
+    pub fn new(fields: &[Field; 2]) -> Self {
+        let columns = fields[0].trust.width.div_ceil(LANES);
+        let ranges = ranges(fields, columns);
         let commonest = [0, 2].map(|least| {
             let mut middles: Vec<f32> = ranges.iter().map(|range| (range[least] + range[least + 1]) / 2.0).collect();
             *middles.select_nth_unstable_by(ranges.len() / 2, f32::total_cmp).1
@@ -58,7 +68,7 @@ impl MotionRanges {
         // The tiles that a tile's paths cross.
         let crossed = |tile: usize| {
             let reach = |axis: usize, size: usize, at: usize, count: usize| {
-                let far = (ranges[tile][2 * axis].abs().max(ranges[tile][2 * axis + 1].abs()) / size as f32 - 0.02)
+                let far = (ranges[tile][2 * axis].abs().max(ranges[tile][2 * axis + 1].abs()) / size as f32 - SLIGHT)
                     .ceil() as usize;
                 at.saturating_sub(far)..count.min(at.saturating_add(far) + 1)
             };
@@ -84,6 +94,11 @@ impl MotionRanges {
         self.spreads[y / TILE_ROWS * self.columns + x / LANES]
     }
 
+    /// How far most of the picture moves, in cells.
+    pub fn usual_length(&self) -> f32 {
+        self.commonest[0].abs().max(self.commonest[1].abs())
+    }
+
     pub fn widest_spread(&self) -> f32 {
         self.spreads.iter().copied().fold(0.0, f32::max)
     }
@@ -106,8 +121,12 @@ pub(super) fn move_cells(segment: &FlowSegment, end: usize, t: f32, front: &mut 
             let inside =
                 to_x.min(to_y).simd_ge(0.0) & to_x.max(columns).simd_lt(width as f32) & to_y.simd_lt(height as f32);
             let places = inside.select(to_y.mul_add(pitch as f32, to_x), splat(simd, (front.len() - 1) as f32));
-            let apart = paths.distance([splat(simd, ranges.commonest[0]), splat(simd, ranges.commonest[1])]).min(8.0);
-            let priorities = whole(paths.trust.mul_add(apart.mul_add(100.0, 3200.0), 1.0));
+            let apart =
+                paths.distance([splat(simd, ranges.commonest[0]), splat(simd, ranges.commonest[1])]).min(FULLY_APART);
+            let priorities = whole(paths.trust.mul_add(
+                apart.mul_add(MOST_PRIORITY * MOVER_SHARE / FULLY_APART, MOST_PRIORITY * (1.0 - MOVER_SHARE)),
+                1.0,
+            ));
             for (cell, (place, priority)) in ((y * pitch + x) as u32..).zip(whole(places).into_iter().zip(priorities)) {
                 front[place as usize] = front[place as usize].max(priority << CELL_BITS | cell);
             }

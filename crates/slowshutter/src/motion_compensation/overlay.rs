@@ -1,22 +1,137 @@
 //! A HUD, crosshair or subtitle: fine detail that stays where it is while the scene moves under it.
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 
-use super::overlay_stats::{OverlayStats, SQUARE};
-use crate::flow::{Plane, Pyramid};
+use super::overlay_stats::{EXACT, OverlayStats, SQUARE};
+use super::pair::Side;
+use super::paths::Beyond;
+use crate::flow::{Plane, Pyramid, planes};
+use crate::kernel::lanes::*;
 
-pub(super) struct Overlay {
+/// An overlay from the far side of a picture has gone in the other where their similarity is below this.
+const GONE: f32 = 0.75;
+/// That is its mean over an area of so many halvings, of which at least this share is overlay.
+const AREA_HALVINGS: u32 = 3;
+const LEAST_AREA: f32 = 0.008;
+/// A camera that moves by fewer cells than this counts as still.
+const LEAST_CAMERA_MOTION: f32 = 0.5;
+
+/// Cells across a block.
+const BLOCK: usize = 8;
+
+/// What two pictures have in common.
+pub(crate) struct Overlay {
     /// 1 for each cell that holds part of it.
     pub cells: Plane,
+    /// For each pixel near it, whether it is the same in both.
+    is_still: Vec<bool>,
+    width: usize,
+    /// Whether the motion that most of the picture has is surely the camera's.
+    knows_camera: bool,
     /// The top left cells of the squares that it is in or beside, with the motion of the scene there.
     scenes: Vec<((usize, usize), [f32; 2])>,
+}
+
+/// The overlay of one picture of a segment: what it has in common with the other, or with the one on its far side.
+pub(super) struct Cover {
+    /// 1 for each cell that holds part of it.
+    pub cells: Plane,
+    /// Whether each square block of those has any, row by row.
+    blocks: Vec<bool>,
+    /// Each overlay, with a value above 0 for the cells in and beside which it counts.
+    parts: Vec<(Arc<Overlay>, Plane)>,
+}
+
+impl Cover {
+    pub fn new(near: &Side, beyond: Beyond, pictures: [&Pyramid; 2]) -> Option<Self> {
+        let mut parts = Vec::from_iter(near.overlay.as_ref().map(|own| (own.clone(), own.cells.clone())));
+        if let Some((far, camera)) =
+            beyond.and_then(|(far, _)| Some((far.overlay.as_ref().filter(|own| own.knows_camera)?, &far.camera)))
+        {
+            // Where motion explains it, it was only a thing that kept pace with the camera.
+            let (covered, own) = (&far.cells, near.overlay.as_ref().map(|own| &own.cells));
+            let sums = planes!(covered, |simd, cells| {
+                let weight =
+                    if let Some(own) = own { (cells.of(covered) - cells.of(own)).max(0.0) } else { cells.of(covered) };
+                [cells.of(&near.check.similarity) * weight, weight]
+            });
+            let [similarity, weight] =
+                &sums.map(|plane| (0..AREA_HALVINGS).fold(plane, |plane, _| plane.halved()).smoothed());
+            let [mut cells] = planes!(covered, |simd, cells| {
+                let zero = splat(simd, 0.0);
+                // Under a still camera it was only the ground, which something has now covered.
+                let own =
+                    apart(camera.of(cells), [zero; 2]).simd_gt(LEAST_CAMERA_MOTION).select(cells.of(covered), zero);
+                match own.simd_gt(0.0).any_true() {
+                    true => [cells
+                        .of_coarser(similarity, AREA_HALVINGS)
+                        .simd_lt((cells.of_coarser(weight, AREA_HALVINGS) - LEAST_AREA) * GONE)
+                        .select(own, zero)],
+                    false => [zero],
+                }
+            });
+            // One that is hard to tell from the scene for a moment must not blink.
+            far.mark_what_stays(pictures, &mut cells);
+            parts.extend(cells.values.iter().any(|cell| *cell > 0.0).then(|| (far.clone(), cells)));
+        }
+        let (first, last) = (&parts.first()?.1, &parts.last()?.1);
+        let [cells] = planes!(first, |simd, cells| [cells.of(first).max(cells.of(last))]);
+        let (columns, rows) = (cells.width.div_ceil(BLOCK), cells.height.div_ceil(BLOCK));
+        let has_any = |n: usize| {
+            (0..BLOCK).any(|y| cells.row(n / columns * BLOCK + y)[n % columns * BLOCK..][..BLOCK] != [0.0; BLOCK])
+        };
+        Some(Self {
+            blocks: (0..columns * rows).map(has_any).collect(),
+            cells,
+            parts: parts.into_iter().map(|(overlay, cells)| (overlay, cells.smoothed())).collect(),
+        })
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.cells.bytes() + self.parts.iter().map(|(overlay, cells)| overlay.bytes() + cells.bytes()).sum::<usize>()
+    }
+
+    /// Whether it [touches](Self::touches) any of sixteen cells in a row.
+    #[inline(always)]
+    pub fn is_near<S: Simd>(&self, simd: S, x: usize, y: usize) -> bool {
+        let mut is_near = false;
+        for (_, cells) in &self.parts {
+            is_near |= load(simd, cells.row(y), x).simd_gt(0.0).any_true();
+        }
+        is_near
+    }
+
+    /// Whether it may lie in a rectangle of cells, from the first corner to the second.
+    #[inline(always)]
+    pub fn may_be_within(&self, [left, top]: [f32; 2], [right, bottom]: [f32; 2]) -> bool {
+        let blocks = |from: f32, to: f32, count: usize| {
+            ((from - 1.0) as usize / BLOCK).min(count - 1)..=((to + 1.0) as usize / BLOCK).min(count - 1)
+        };
+        let columns = self.cells.width.div_ceil(BLOCK);
+        blocks(top, bottom, self.blocks.len() / columns)
+            .any(|row| self.blocks[row * columns..][blocks(left, right, columns)].contains(&true))
+    }
+
+    /// Whether a cell may have pixels that it [holds](Self::holds).
+    pub fn touches(&self, (x, y): (usize, usize)) -> bool {
+        self.parts.iter().any(|(_, cells)| cells.at(x, y) > 0.0)
+    }
+
+    /// Whether a pixel of this cell belongs to it.
+    pub fn holds(&self, cell: (usize, usize), (x, y): (usize, usize)) -> bool {
+        let is_in = |overlay: &Overlay| x < overlay.width && overlay.is_still.get(y * overlay.width + x) == Some(&true);
+        self.parts.iter().any(|(overlay, cells)| cells.at(cell.0, cell.1) > 0.0 && is_in(overlay))
+    }
 }
 
 impl Overlay {
     /// The overlay of two pictures with these `flows` there and back. It is also in the `others` near them.
     pub fn find(pictures: [&Pyramid; 2], others: &[&Pyramid], flows: [&[Plane; 2]; 2]) -> Option<Self> {
         let stats = &OverlayStats::new(pictures, others, flows);
-        let has_overlay: Vec<_> = stats.squares().map(|square| stats.has_overlay(square)).collect();
+        let evidence: Vec<_> = stats.squares().map(|square| stats.evidence(square)).collect();
+        let has_overlay: Vec<_> = stats.squares().map(|square| stats.has_overlay(square, &evidence)).collect();
         has_overlay.contains(&true).then_some(())?;
         let near = stats.squares().filter(|square| stats.around(*square, 1).any(|near| has_overlay[near]));
         let (scenes, covered): (Vec<_>, Vec<_>) = near
@@ -25,13 +140,49 @@ impl Overlay {
             .unzip();
 
         let mut cells = Plane::new(flows[0][0].width, flows[0][0].height);
-        for (((left, top), _), covered) in scenes.iter().zip(covered) {
-            for cell in (0..covered.len()).filter(|cell| covered[*cell]) {
-                let at = cells.index((left + cell % SQUARE) as isize, (top + cell / SQUARE) as isize);
+        let ((width, height), scale) = (pictures[0].size, pictures[0].scale);
+        let mut is_still = vec![false; width * height];
+        for [covered, still] in covered {
+            covered.iter().chain(&still).for_each(|pixel| is_still[*pixel] = true);
+            for pixel in covered {
+                let at = cells.index((pixel % width / scale) as isize, (pixel / width / scale) as isize);
+                cells.values[at] += 2.0 / scale as f32;
+            }
+        }
+        // One pixel alone in a large cell is chance.
+        cells.values.iter_mut().for_each(|cell| *cell = f32::from(*cell >= 1.0));
+        // So is one cell alone.
+        let rough = &cells;
+        let [cells] = planes!(rough, |simd, cells| [cells
+            .around(rough)
+            .simd_gt(1.5 / 9.0)
+            .select(cells.of(rough), splat(simd, 0.0))]);
+        Some(Self { cells, is_still, width, knows_camera: stats.camera.is_some(), scenes })
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.cells.bytes() + self.is_still.len()
+    }
+
+    /// Sets to 1 those of its `cells` whose pixels are the same in two other pictures too.
+    fn mark_what_stays(&self, [a, b]: [&Pyramid; 2], cells: &mut Plane) {
+        let squares = self
+            .scenes
+            .iter()
+            .map(|((left, top), _)| (*left..cells.width.min(left + SQUARE), *top..cells.height.min(top + SQUARE)));
+        let covered: Vec<_> = squares
+            .flat_map(|(columns, rows)| rows.flat_map(move |y| columns.clone().map(move |x| (x, y))))
+            .filter(|(x, y)| self.cells.at(*x, *y) > 0.0)
+            .collect();
+        for (x, y) in covered {
+            let rows = y * a.scale..a.size.1.min((y + 1) * a.scale);
+            let mut pixels =
+                rows.flat_map(|y| y * self.width + x * a.scale..y * self.width + self.width.min((x + 1) * a.scale));
+            if pixels.all(|at| !self.is_still[at] || a.full[at].abs_diff(b.full[at]) <= EXACT) {
+                let at = cells.index(x as isize, y as isize);
                 cells.values[at] = 1.0;
             }
         }
-        Some(Self { cells: cells.with_margin_filled(), scenes })
     }
 
     /// Gives the scene's motion to the cells whose `flow` the overlay has held back. `sign` is −1 for the flow from

@@ -2,9 +2,17 @@
 
 use rayon::prelude::*;
 
+use super::field::Field;
 use super::pair::{Pair, Side};
+use crate::flow::Cells;
 use crate::kernel::lanes::*;
 use crate::simd::vectorized;
+
+/// The share of a parabola's bend that is taken, since a part of any bend is noise in the flow.
+const BEND: f32 = 0.85;
+/// A bend comes to be sure between these consistencies, where both pairs have at least this similarity.
+const CONSISTENT: [f32; 2] = [0.15, 0.92];
+const ALIKE: f32 = 0.25;
 
 /// One cell's [`Paths`], in the order of its fields.
 pub(super) type Path = [f32; 8];
@@ -97,19 +105,22 @@ pub(crate) type Beyond<'a> = Option<(&'a Side, f32)>;
 /// How the paths bend at one picture, and how sure that is. The parabola through three pictures gives the speed at
 /// the middle one.
 fn bends(near: &Side, beyond: Beyond, pitch: usize) -> Vec<[f32; 4]> {
-    let mut bends = vec![[0.0; 4]; pitch * near.consistency.height];
+    let mut bends = vec![[0.0; 4]; pitch * near.check.consistency.height];
     let Some((far, length)) = beyond else { return bends };
     bends.par_chunks_mut(pitch).with_min_len(16).enumerate().for_each(|(y, row)| {
         vectorized!(|simd| for x in (0..pitch).step_by(LANES) {
-            let (at, mut bend) = (near.consistency.index(x as isize, y as isize), [splat(simd, 0.0); 4]);
+            let (at, mut bend) = (near.check.consistency.index(x as isize, y as isize), [splat(simd, 0.0); 4]);
             let most = (load(simd, &near.flow[0].values, at).abs() + load(simd, &near.flow[1].values, at).abs()) + 1.0;
             for (axis, bend) in bend[..2].iter_mut().enumerate() {
                 let (near, far) = (load(simd, &near.flow[axis].values, at), load(simd, &far.flow[axis].values, at));
                 // However wild the motion beyond is, a path strays by no more than a part of its own length.
-                *bend = (far.mul_add(length.recip(), near) * (-1.0 / (1.0 + length))).max(-most).min(most);
+                *bend = (far.mul_add(length.recip(), near) * (-BEND / (1.0 + length))).max(-most).min(most);
             }
-            let both = load(simd, &near.consistency.values, at) * load(simd, &far.consistency.values, at);
-            bend[2] = both.mul_add(1.3, -0.2).max(0.0).min(load(simd, &far.similarity.values, at) * 4.0).min(1.0);
+            let cells = Cells::new(simd, &near.residual, x, y);
+            let both = cells.of(&near.check.consistency)
+                * cells.of(&far.check.consistency)
+                * rise(cells.of(&near.check.similarity), 0.0, ALIKE);
+            bend[2] = rise(both, CONSISTENT[0], CONSISTENT[1]).min(rise(cells.of(&far.check.similarity), 0.0, ALIKE));
             for (n, cells) in to_pixels(bend).into_iter().enumerate() {
                 store(cells, row.as_flattened_mut(), 4 * x + n * LANES);
             }
@@ -136,11 +147,11 @@ fn either<S: Simd>([x, y, sure, _]: [Lanes<S>; 4], other: [Lanes<S>; 4]) -> [Lan
 }
 
 /// The paths of both pictures' cells, `pitch` to a row. They bend to join those `beyond`.
-pub(super) fn paths(pair: &Pair, beyond: [Beyond; 2], pitch: usize) -> [Vec<Path>; 2] {
-    let (width, height) = (pair.sides[0].consistency.width as f32, pair.sides[0].consistency.height);
+pub(super) fn paths(fields: &[Field; 2], pair: &Pair, beyond: [Beyond; 2], pitch: usize) -> [Vec<Path>; 2] {
+    let (width, height) = (fields[0].trust.width as f32, fields[0].trust.height);
     let bends = &[0, 1].map(|end| bends(&pair.sides[end], beyond[end], pitch));
     [0, 1].map(|end| {
-        let (side, mut paths) = (&pair.sides[end], vec![Path::default(); pitch * height]);
+        let (side, mut paths) = (&fields[end], vec![Path::default(); pitch * height]);
         paths.par_chunks_mut(pitch).with_min_len(16).enumerate().for_each(|(y, row)| {
             vectorized!(|simd| for x in (0..pitch).step_by(LANES) {
                 let (u, v, columns) =
@@ -152,10 +163,7 @@ pub(super) fn paths(pair: &Pair, beyond: [Beyond; 2], pitch: usize) -> [Vec<Path
                     bends_at(&bends[1 - end], to_y.round_ties_even().mul_add(pitch as f32, to_x.round_ties_even()));
                 let (here, there) = (either(own, other), either(other, own));
                 let (motion, early, late) = if end == 0 { ([u, v], here, there) } else { ([-u, -v], there, here) };
-                let (similarity, consistency) =
-                    (load(simd, side.similarity.row(y), x), load(simd, side.consistency.row(y), x));
-                let trust = similarity * consistency.mul_add(5.0 / 6.0, 1.0 / 6.0);
-                let shared = (similarity + consistency).mul_add(0.5, 0.3).min(1.0);
+                let (trust, shared) = (load(simd, side.trust.row(y), x), load(simd, side.shared.row(y), x));
                 Paths { motion, early, late, trust, shared }.store(&mut row[x..]);
             });
         });

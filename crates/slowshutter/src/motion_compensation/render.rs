@@ -4,15 +4,22 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::canvas::{Canvas, SampleList};
+use super::canvas::{Canvas, Painting, SampleList};
+use super::light_curve::LightCurve;
 use super::occlusion::{is_busy, move_cells};
+use super::sampling::Sampling;
 use super::segment::FlowSegment;
-use super::streaks::{LightCurve, Sampling, Streaks};
+use super::soften::softness;
+use super::streaks::Streaks;
+use crate::flow::Plane;
 use crate::kernel::lanes::*;
 use crate::kernel::mix::{Keep, Rule};
 use crate::kernel::{BAND_ROWS, PixelConverter, Scratch, Tile};
 use crate::simd::vectorized;
 use crate::{AsFrame, Exposure, Span, Time};
+
+/// Where most of a picture moves by fewer pixels than this, its canvas is painted for a cubic.
+const SLOW: f32 = 6.0;
 
 /// A frame, and a number that no frame with other pixels has.
 pub(crate) type Picture = (Arc<dyn AsFrame>, u64);
@@ -32,7 +39,7 @@ impl SegmentRenderer {
     }
 
     /// Adds the light of `exposure` during `span` to `mean`, of which the share `keep` stays. An empty span is an
-    /// instant. The `pictures` show these `instants`.
+    /// instant. The `pictures` show these `instants`. It gives how much each cell should be softened.
     pub fn add(
         &mut self,
         segment: &FlowSegment,
@@ -41,37 +48,44 @@ impl SegmentRenderer {
         (exposure, span): (&Exposure, Span),
         converter: &PixelConverter,
         (mean, keep): (&mut [f32], f32),
-    ) {
-        if self.canvases[1].shows(&pictures[0], converter, segment.scale)
-            || self.canvases[0].shows(&pictures[1], converter, segment.scale)
-        {
+    ) -> Plane {
+        let has_roots = converter.decodes() && segment.ranges.usual_length() * (segment.scale as f32) < SLOW;
+        let painting = Painting { converter: *converter, cell: segment.scale, has_roots };
+        if self.canvases[1].shows(&pictures[0], painting) || self.canvases[0].shows(&pictures[1], painting) {
             self.canvases.swap(0, 1);
         }
         for (canvas, picture) in self.canvases.iter_mut().zip(pictures) {
-            if !canvas.shows(picture, converter, segment.scale) {
-                canvas.paint(picture, converter, segment.scale);
+            if !canvas.shows(picture, painting) {
+                canvas.paint(picture, painting);
             }
         }
-        let (spread, sampling, widest) =
+        let (light, sampling, widest) =
             (LightCurve::new(instants, exposure, span), Sampling::of(segment.quality), segment.ranges.widest_spread());
-        let stages = if is_busy(widest) { sampling.stages(widest, &spread) } else { 0 };
+        let stages = if is_busy(widest) { sampling.stages(widest, &light) } else { 0 };
         self.fronts.resize_with(self.fronts.len().max(2 * stages), Vec::new);
         self.fronts[..2 * stages].par_iter_mut().enumerate().for_each(|(n, front)| {
             front.resize(segment.paths[0].len() + 1, 0);
-            move_cells(segment, n % 2, spread.t(((n / 2) as f32 + 0.5) / stages as f32), front);
+            move_cells(segment, n % 2, light.t(((n / 2) as f32 + 0.5) / stages as f32), front);
         });
         let streaks =
-            Streaks { segment, canvases: &self.canvases, spread, sampling, fronts: &self.fronts[..2 * stages] };
+            Streaks { segment, canvases: &self.canvases, light, sampling, fronts: &self.fronts[..2 * stages] };
 
         let ((width, height), channels) = (pictures[0].0.as_frame().size(), converter.format.channels());
         let (band_rows, strip_rows) = (segment.scale.max(BAND_ROWS), segment.scale);
         let stride = 4 * Tile::pitch(segment.pitch * segment.scale);
-        let bands = mean.par_chunks_mut(converter.frame_floats(channels, (width, band_rows))).enumerate();
+        let mut doubt = [(); 3].map(|()| Plane::new(segment.cells.0, segment.cells.1));
+        let cell_stride = doubt[0].stride;
+        let [a, b, c] =
+            doubt.each_mut().map(|plane| plane.rows_mut().par_chunks_mut(cell_stride * band_rows / strip_rows));
+        let bands = (mean.par_chunks_mut(converter.frame_floats(channels, (width, band_rows))), a, b, c)
+            .into_par_iter()
+            .enumerate();
         let memory = || (Scratch::new(), vec![0.0; stride * strip_rows], SampleList::default());
-        bands.for_each_init(memory, |(room, strip, list), (band, mean)| {
+        bands.for_each_init(memory, |(room, strip, list), (band, (mean, a, b, c))| {
             let top = band * band_rows;
             for y in (top..height.min(top + band_rows)).step_by(strip_rows) {
-                streaks.draw(y, strip, stride, list);
+                let at = (y - top) / strip_rows * cell_stride;
+                streaks.draw(y, strip, stride, list, [&mut a[at..], &mut b[at..], &mut c[at..]]);
                 for tile in Tile::all(width, y..height.min(y + strip_rows)) {
                     let (mean, values) =
                         (&mut mean[converter.place(channels, width, top, tile)], converter.room(tile, room));
@@ -88,6 +102,7 @@ impl SegmentRenderer {
                 }
             }
         });
+        softness(doubt, &streaks)
     }
 }
 

@@ -1,10 +1,11 @@
+use super::field::Field;
 use super::occlusion::MotionRanges;
+use super::overlay::Cover;
 use super::pair::Pair;
 use super::paths::{Beyond, Path, paths};
 use crate::Quality;
-use crate::flow::{Plane, Pyramid};
+use crate::flow::Pyramid;
 use crate::kernel::lanes::*;
-use crate::simd::vectorized;
 
 /// How one picture turns into the next.
 pub(crate) struct FlowSegment {
@@ -16,10 +17,9 @@ pub(crate) struct FlowSegment {
     /// For each picture, the path of each cell.
     pub(super) paths: [Vec<Path>; 2],
     pub(super) ranges: MotionRanges,
-    /// How well the motion explains the pictures around each eighth cell, from 0 to 1.
-    pub(super) confidence: Plane,
-    /// 1 for each cell that holds part of an overlay.
-    pub(super) overlay: Option<Plane>,
+    pub(super) covers: [Option<Cover>; 2],
+    /// Whether the pictures differ so in brightness that each moment takes only the nearer.
+    pub(super) is_flash: bool,
 }
 
 impl FlowSegment {
@@ -29,28 +29,29 @@ impl FlowSegment {
     }
 
     pub fn bytes(&self) -> usize {
-        2 * size_of_val(&self.paths[0][..]) + self.confidence.bytes() + self.overlay.as_ref().map_or(0, Plane::bytes)
+        2 * size_of_val(&self.paths[0][..]) + self.covers.iter().flatten().map(Cover::bytes).sum::<usize>()
     }
 
-    pub fn new(pair: &Pair, beyond: [Beyond; 2]) -> Self {
-        let [first, second] = &pair.sides;
-        let (cells, mut confidence) = ((first.consistency.width, first.consistency.height), first.consistency.clone());
-        let (values, pitch) = (&mut confidence.values[..], cells.0.next_multiple_of(LANES));
-        // Where one picture hides something, the other still has its motion.
-        vectorized!(
-            |simd| update!(simd, consistency in values, similarity in first.similarity.values, other_consistency in second.consistency.values, other_similarity in second.similarity.values => {
-                (consistency + similarity).max(other_consistency + other_similarity) * 0.5
-            })
+    /// `pictures` are those of the pair.
+    pub fn new(pair: &Pair, pictures: [&Pyramid; 2], beyond: [Beyond; 2]) -> Self {
+        let covers = [0, 1].map(|end| Cover::new(&pair.sides[end], beyond[end], pictures));
+        let fields = &Field::both(
+            pair,
+            pair.levels(pictures),
+            beyond,
+            covers.each_ref().map(|cover| cover.as_ref().map(|own| &own.cells)),
         );
+        let like = &fields[0].trust;
+        let pitch = like.width.next_multiple_of(LANES);
         Self {
             scale: pair.scale,
-            cells,
+            cells: (like.width, like.height),
             quality: pair.quality,
             pitch,
-            paths: paths(pair, beyond, pitch),
-            ranges: MotionRanges::new(pair),
-            confidence: confidence.with_margin_filled().halved().halved().halved().smoothed(),
-            overlay: pair.overlay.clone(),
+            paths: paths(fields, pair, beyond, pitch),
+            ranges: MotionRanges::new(fields),
+            covers,
+            is_flash: pair.is_flash(),
         }
     }
 }

@@ -47,10 +47,16 @@ impl LongExposure {
         pool: FramePool,
     ) -> Result<Self, Error> {
         let format = if lens.is_some() { Lens::format_for(format) } else { format };
-        let stack = Stack::new(size, format, settings.blend, settings.light)?;
+        let stack = Stack::new(size, format, settings.blend, settings.light)?.with_highlights(settings.highlights);
         let gap_filler = (gaps == Gaps::Fill && settings.blend == StillBlend::Mean).then(|| {
             let shutter = Shutter::Angle(Angle::from_degrees(360.0).expect("it is an angle")).into();
-            Blur::new(BlurSettings { shutter, light: settings.light, quality: Quality::Fast, ..Default::default() })
+            Blur::new(BlurSettings {
+                shutter,
+                light: settings.light,
+                highlights: settings.highlights.into(),
+                quality: Quality::Fast,
+                ..Default::default()
+            })
         });
         Ok(Self {
             stack: if gaps == Gaps::Fill { stack.with_lights_joined() } else { stack },
@@ -79,6 +85,13 @@ impl LongExposure {
     /// How many times it needs the frames.
     pub fn passes(&self) -> usize {
         self.stack.passes()
+    }
+
+    /// Takes a frame that lasts through a pause. It stands still, except for the `usual` time of a frame at each end.
+    pub fn push_pause(&mut self, frame: Arc<dyn AsFrame>, span: Span, view: View, usual: Time) -> Result<(), Error> {
+        let edge = usual.min(span.duration().times(0.25));
+        let times = [span.start, span.start + edge, span.end - edge, span.end];
+        times.windows(2).try_for_each(|part| self.push(frame.clone(), Span { start: part[0], end: part[1] }, view))
     }
 
     /// Takes the frame that is shown during `span`, and has this `view`.

@@ -22,7 +22,7 @@ use crate::kernel::mix::{Keep, Rule};
 use crate::kernel::{BAND_ROWS, Floats, Need, PixelConverter, Scratch, Tile, for_each_band};
 use crate::simd::vectorized;
 use crate::softness::Softness;
-use crate::{AsFrame, Error, Format, Frame, FrameMut, Light, RunningMean, SharpZone, StillBlend, View};
+use crate::{AsFrame, Error, Format, Frame, FrameMut, Highlights, Light, RunningMean, SharpZone, StillBlend, View};
 
 /// The most memory that frames take while they wait to be summed.
 const WAITING_BYTES: usize = 150_000_000;
@@ -48,6 +48,7 @@ pub struct Stack {
     size: (usize, usize),
     converter: PixelConverter,
     light: Light,
+    highlights: Highlights,
     blend: StillBlend,
     softness: Softness,
     /// Frames are summed a few at a time, while a tile of the sum is in the cache.
@@ -83,13 +84,34 @@ impl Stack {
         if blend == StillBlend::Lighten {
             fill(&mut sum, 0.0);
         }
-        let (softness, waiting, total, totals) = Default::default();
-        Ok(Self { size, converter, light, blend, softness, waiting, sum, total, totals, median, lights: None })
+        let (highlights, softness, waiting, total, totals) = Default::default();
+        Ok(Self {
+            size,
+            converter,
+            light,
+            highlights,
+            blend,
+            softness,
+            waiting,
+            sum,
+            total,
+            totals,
+            median,
+            lights: None,
+        })
     }
 
     /// Takes a part of the picture from the frame that [`Self::develop`] is given.
     pub fn with_sharp(mut self, zone: SharpZone) -> Self {
         self.softness.set(zone);
+        self
+    }
+
+    /// Counts clipped light as brighter. That changes no median.
+    pub fn with_highlights(mut self, highlights: Highlights) -> Self {
+        if self.median.is_none() {
+            (self.highlights, self.converter) = (highlights, self.converter.with_highlights(highlights));
+        }
         self
     }
 
@@ -152,7 +174,8 @@ impl Stack {
         }
         self.flush();
         self.softness.prepare(&converter, size);
-        let writer = PixelConverter::new(format, Need { light: self.light, rgb: true, premultiplied: false });
+        let writer = PixelConverter::new(format, Need { light: self.light, rgb: true, premultiplied: false })
+            .with_highlights(self.highlights);
         for_each_band(target.view_mut(), &mut [], &|mut band, _| {
             let (mut room, mut scratch) = (Scratch::new(), [Scratch::new(), Scratch::new()]);
             for tile in Tile::all(size.0, band.rows()) {

@@ -16,7 +16,7 @@ use self::paths::Block;
 use self::planes::Planes;
 use crate::kernel::{Floats, Need, PixelConverter, Scratch, Tile, for_each_band};
 use crate::softness::Softness;
-use crate::{Error, Format, Frame, FrameMut, Light, Quality, RunningMean, SharpZone, Sweep};
+use crate::{Error, Format, Frame, FrameMut, Highlights, Light, Quality, RunningMean, SharpZone, Sweep};
 
 /// Blurs rendered frames along their velocity pass.
 ///
@@ -39,6 +39,7 @@ use crate::{Error, Format, Frame, FrameMut, Light, Quality, RunningMean, SharpZo
 pub struct VectorBlur {
     quality: Quality,
     light: Light,
+    highlights: Highlights,
     softness: Softness,
     paths: Planes,
     passes: Vec<Planes>,
@@ -54,6 +55,11 @@ impl VectorBlur {
     /// Sums `light`, and takes the time that `quality` allows.
     pub fn new(quality: Quality, light: Light) -> Self {
         Self { quality, light, ..Self::default() }
+    }
+
+    /// Counts clipped light as brighter, from the next picture on.
+    pub fn set_highlights(&mut self, highlights: Highlights) {
+        self.highlights = highlights;
     }
 
     /// Keeps a part of the frame sharp, from the next picture on.
@@ -130,6 +136,7 @@ impl VectorBlur {
 
     fn converter(&self, format: Format) -> PixelConverter {
         PixelConverter::new(format, Need { light: self.light, rgb: true, premultiplied: true })
+            .with_highlights(self.highlights)
     }
 
     fn check<'a>(&self, passes: impl ExactSizeIterator<Item = Frame<'a>>) -> Result<(), Error> {

@@ -51,3 +51,17 @@ pub fn pan(x: f64, y: f64, t: f64) -> f64 {
 pub fn flow(fps: Option<&str>, angle: &str) -> BlurSettings {
     BlurSettings { motion: Motion::Auto, cuts: Cuts::Detect, ..shutter(fps, angle) }
 }
+
+/// The root mean square difference within a rectangle, in 8-bit codes of gamma 2.
+pub fn error_in(a: &FrameBuf, b: &FrameBuf, [left, top, right, bottom]: [usize; 4]) -> f64 {
+    let code = |frame: &FrameBuf, x, y| 255.0 * sample(&frame.view(), 0, x, y).abs().sqrt();
+    let squares: Vec<f64> =
+        (top..bottom).flat_map(|y| (left..right).map(move |x| (code(a, x, y) - code(b, x, y)).powi(2))).collect();
+    (squares.iter().sum::<f64>() / squares.len() as f64).sqrt()
+}
+
+#[track_caller]
+pub fn assert_close(result: &FrameBuf, truth: &FrameBuf, codes: f64) {
+    let error = error_in(result, truth, [16, 16, SIZE.0 - 16, SIZE.1 - 16]);
+    assert!(error < codes, "off by {error} codes");
+}
