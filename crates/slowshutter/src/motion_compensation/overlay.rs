@@ -18,6 +18,8 @@ const LEAST_AREA: f32 = 0.008;
 /// A camera that moves by fewer cells than this counts as still.
 const LEAST_CAMERA_MOTION: f32 = 0.5;
 
+/// A flow that is within so many cells of the scene's has not been held back.
+const HELD_BACK: f32 = 0.5;
 /// Cells across a block.
 const BLOCK: usize = 8;
 
@@ -204,7 +206,9 @@ impl Overlay {
                         });
                         (sum + 0.3) / (count + 0.1)
                     };
-                    if self.cells.values[at] > 0.0 || error(scene) < error([flow[0].values[at], flow[1].values[at]]) {
+                    let found = [flow[0].values[at], flow[1].values[at]];
+                    let differs = (found[0] - scene[0]).abs().max((found[1] - scene[1]).abs()) > HELD_BACK;
+                    if self.cells.values[at] > 0.0 || differs && error(scene) < error(found) {
                         (flow[0].values[at], flow[1].values[at]) = scene.into();
                     }
                 }

@@ -18,9 +18,6 @@ use crate::kernel::{BAND_ROWS, PixelConverter, Scratch, Tile};
 use crate::simd::vectorized;
 use crate::{AsFrame, Exposure, Span, Time};
 
-/// Where most of a picture moves by fewer pixels than this, its canvas is painted for a cubic.
-const SLOW: f32 = 6.0;
-
 /// A frame, and a number that no frame with other pixels has.
 pub(crate) type Picture = (Arc<dyn AsFrame>, u64);
 
@@ -49,7 +46,8 @@ impl SegmentRenderer {
         converter: &PixelConverter,
         (mean, keep): (&mut [f32], f32),
     ) -> Plane {
-        let has_roots = converter.decodes() && segment.ranges.usual_length() * (segment.scale as f32) < SLOW;
+        let sampling = Sampling::of(segment.quality);
+        let has_roots = converter.decodes() && sampling.is_slow(segment.ranges.usual_length() * segment.scale as f32);
         let painting = Painting { converter: *converter, cell: segment.scale, has_roots };
         if self.canvases[1].shows(&pictures[0], painting) || self.canvases[0].shows(&pictures[1], painting) {
             self.canvases.swap(0, 1);
@@ -59,8 +57,7 @@ impl SegmentRenderer {
                 canvas.paint(picture, painting);
             }
         }
-        let (light, sampling, widest) =
-            (LightCurve::new(instants, exposure, span), Sampling::of(segment.quality), segment.ranges.widest_spread());
+        let (light, widest) = (LightCurve::new(instants, exposure, span), segment.ranges.widest_spread());
         let stages = if is_busy(widest) { sampling.stages(widest, &light) } else { 0 };
         self.fronts.resize_with(self.fronts.len().max(2 * stages), Vec::new);
         self.fronts[..2 * stages].par_iter_mut().enumerate().for_each(|(n, front)| {

@@ -48,6 +48,11 @@ impl Sampling {
         (whole * share * light.length - SLACK).ceil().max(1.0)
     }
 
+    /// Whether a picture that mostly moves by so many `pixels` has much that is sampled through a cubic.
+    pub fn is_slow(&self, pixels: f32) -> bool {
+        pixels < 1.5 * self.sharp_below
+    }
+
     /// The crispness of the cubic for a motion of so many `pixels`, unless bilinear samples do.
     #[inline(always)]
     pub fn cubic(&self, pixels: f32, light: &LightCurve) -> Option<f32> {
