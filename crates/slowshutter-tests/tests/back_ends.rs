@@ -162,24 +162,22 @@ fn exposures_agree() {
             ..Default::default()
         };
         let (cpu_zone, gpu_zone) = case.zones(&gpu);
-        let (mut on_cpu, mut planner) = (Blur::new(settings.clone()).with_sharp(cpu_zone), Planner::new(settings));
-        let (mut expected, mut exposures) = (Vec::new(), Vec::new());
+        let (mut on_cpu, plan) = (Blur::new(settings.clone()).with_sharp(cpu_zone), Plan::new(&settings, rate));
+        let mut expected = Vec::new();
         for number in 0..FRAMES {
             case.on_cpu(&case.frame(number), |frame| on_cpu.push(frame, rate.span(number.into()))).unwrap();
             expected.extend(std::iter::from_fn(|| on_cpu.pull().map(|(frame, _)| case.read_cpu(&frame))));
-            planner.push(rate.span(number.into())).unwrap();
-            exposures.extend(std::iter::from_fn(|| planner.pop()));
         }
-        assert!(expected.len() >= 24 && exposures.len() == expected.len());
+        assert!(expected.len() >= 24);
 
         let (mut on_gpu, target) = (Accumulator::new(&gpu.context).with_light(light), gpu.texture(SIZE, case.format));
-        for (exposure, expected) in exposures.iter().zip(&expected) {
+        for (exposure, expected) in (0..).map(|n| plan.exposure(plan.rate().span(n))).zip(&expected) {
             let lit = exposure.lit.start.ticks(rate) - 1..=exposure.lit.end.ticks(rate);
             let upload = |number: i64| case.on_gpu(&gpu, &case.frame(number as u32));
-            let centre = lit.clone().find(|number| rate.span(*number).contains(exposure.centre())).unwrap();
+            let centre = lit.clone().find(|number| rate.span(*number).contains(exposure.instant)).unwrap();
             on_gpu.clear();
             gpu.run(|encoder| {
-                lit.for_each(|n| on_gpu.add(encoder, upload(n), exposure.weight(rate.span(n))).unwrap());
+                lit.for_each(|n| on_gpu.add(encoder, upload(n), exposure.streak(rate.span(n))).unwrap());
                 on_gpu.resolve_with_sharp(encoder, upload(centre), &gpu_zone, &target).unwrap();
             });
             case.assert_agree(expected, &gpu.download(&target), centre as u32);

@@ -35,6 +35,9 @@ impl Piece {
     }
 }
 
+/// A frame, and when it is shown.
+type Shown = (Span, Arc<dyn AsFrame>);
+
 /// Memory that is used again for each exposure.
 #[derive(Default)]
 pub(crate) struct Buffers {
@@ -65,7 +68,7 @@ pub(crate) struct Integral {
     light: RunningMean,
     doubt: Doubt,
     /// The frame that shows at the exposure's instant, or the last one before it.
-    own: Option<(Span, Arc<dyn AsFrame>)>,
+    own: Option<Shown>,
 }
 
 impl Integral {
@@ -262,7 +265,7 @@ fn parts(seen: Span, [arriving, leaving]: [Option<Interval>; 2]) -> impl Iterato
 }
 
 /// The last frame of a clip that has ended by `time`.
-fn last_frame<S: Source>(analysis: &Analysis<S>, time: Time) -> Result<Option<(Span, Arc<dyn AsFrame>)>, S::Error> {
+fn last_frame<S: Source>(analysis: &Analysis<S>, time: Time) -> Result<Option<Shown>, S::Error> {
     let mut last = span_before(analysis.source, time)?;
     if last.is_none() {
         // Only the one frame of a very short clip lies wholly past its end.

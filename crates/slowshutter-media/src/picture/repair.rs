@@ -47,7 +47,10 @@ impl Repairs {
                 && profile.color_space != moxcms::DataColorSpace::Cmyk
         };
         match self.profile.as_deref().filter(suits) {
-            Some(profile) => to_srgb(profile, (layout, &bytes.to_vec()), format.depth, (layout, bytes)),
+            Some(profile) => {
+                let stored = bytes.to_vec();
+                to_srgb(profile, (layout, &stored), format.depth, (layout, bytes))
+            }
             None => Ok(()),
         }
     }

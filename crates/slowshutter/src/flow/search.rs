@@ -137,10 +137,10 @@ impl<'a, S: Simd> Patch<'a, S> {
         }
         let (lower, zero, one) = ((ramp(simd) / PATCH as f32).floor(), splat(simd, 0.0), splat(simd, 1.0));
         let (columns, mut seen, mut own) = (lower.mul_add(-(PATCH as f32), ramp(simd)) + x, [zero; 4], zero);
-        for n in 0..4 {
+        for (n, seen) in seen.iter_mut().enumerate() {
             let rows = lower.mul_add(4.0, y + n as f32);
             let is_own = is_inside(columns, rows, size);
-            seen[n] = (is_own & is_inside(columns + motion[0], rows + motion[1], size)).select(one, zero);
+            *seen = (is_own & is_inside(columns + motion[0], rows + motion[1], size)).select(one, zero);
             own += is_own.select(one, zero);
         }
         let mean = dot(*difference, seen) / sum(seen).max(1.0);
