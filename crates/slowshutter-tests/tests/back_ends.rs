@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use slowshutter::{
-    Alpha, Amount, Blur, BlurSettings, Curve, Depth, Format, Frame, FrameRate, Light, Mask, Planner, Radial, SharpZone,
+    Alpha, Amount, Blur, BlurSettings, Curve, Depth, Format, Frame, FrameRate, Light, Mask, Plan, Radial, SharpZone,
     TrailAlpha, TrailBlend, TrailSettings,
 };
 use slowshutter_tests::{Gpu, Picture};
