@@ -101,3 +101,20 @@ fn a_pattern_that_repeats_takes_the_shortest_way() {
         Flow::between(&fence.frame(0.0).view(), &fence.frame(1.0).view(), Quality::Default).unwrap().at(96.0, 64.0);
     assert!((right - 11.0).hypot(down) < 0.3, "{right}, {down}");
 }
+
+#[test]
+fn a_quick_fade_is_smooth_in_slow_motion() {
+    let clip = (|x: f64, y: f64, t: f64| (0.2 + pan(x, y, t)) * (1.0 - t / 6.0).powi(2)).clip(6);
+    let results = run_blur(Blur::new(BlurSettings { cuts: Cuts::Ignore, ..flow(Some("120"), "0") }), &clip, "30");
+    let levels: Vec<f64> =
+        results.iter().map(|frame| samples(&frame.view()).iter().map(|light| light.sqrt()).sum()).collect();
+    let mean_step = (levels[4] - levels[18]) / 14.0;
+    assert!(levels[4..19].windows(2).all(|pair| ((pair[0] - pair[1]) / mean_step - 1.0).abs() < 0.5), "{levels:?}");
+}
+
+#[test]
+fn slow_motion_starts_and_ends_on_the_real_pictures() {
+    let clip = thing(1.0, |x, y, t| (x - 40.0 - 27.0 * t).hypot(y - 64.0) - 6.0).clip(4);
+    let results = run_blur(Blur::new(flow(Some("120"), "0")), &clip, "30");
+    assert!(error_in(&results[0], &clip[0], WHOLE) < 0.3 && error_in(&results[15], &clip[3], WHOLE) < 0.3);
+}

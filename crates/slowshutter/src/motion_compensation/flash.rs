@@ -34,13 +34,18 @@ fn matched(own: &Pyramid, like: &Pyramid) -> Vec<Plane> {
     std::iter::successors(Some(finest), |level| Some(level.halved())).take(own.levels.len()).collect()
 }
 
+/// By how many codes the second picture is brighter on the whole.
+pub(super) fn brightening(pictures: [&Pyramid; 2]) -> f32 {
+    let [first, second] = pictures.map(|picture| picture.levels[picture.levels.len() - 1].mean());
+    second - first
+}
+
 /// If there is a flash between two pictures: which is the darker, and its levels made as bright as the other's.
 pub(super) fn levelled(pictures: [&Pyramid; 2]) -> Option<(usize, Vec<Plane>)> {
-    let coarsest = pictures[0].levels.len() - 1;
-    let means = pictures.map(|picture| picture.levels[coarsest].mean());
-    ((means[0] - means[1]).abs() >= LEAST_CHANGE).then_some(())?;
+    let (coarsest, change) = (pictures[0].levels.len() - 1, brightening(pictures));
+    (change.abs() >= LEAST_CHANGE).then_some(())?;
     // The brighter may be clipped, and could not be brought back.
-    let darker = usize::from(means[1] < means[0]);
+    let darker = usize::from(change < 0.0);
     let (own, other) = (pictures[darker], pictures[1 - darker]);
     let (levels, first) = (
         matched(own, other),

@@ -2,6 +2,9 @@ use crate::{Exposure, Span, Time};
 
 /// The straight pieces that a curve is tabled in.
 const KNOTS: usize = 32;
+/// At the end of a scene, motion carries on past its last picture so that this is blurred too. Light that lasts less than
+/// this share of a segment would show that guess sharply, and stays at the picture.
+const BRIEF: f32 = 0.25;
 
 /// How the light of part of an exposure is spread over a segment. A moment runs from 0 to 1 over that part, and t
 /// from 0 to 1 between the segment's pictures.
@@ -17,7 +20,9 @@ impl LightCurve {
         let interval = (instants[1] - instants[0]).as_secs_f64();
         let t = |time: Time| ((time - instants[0]).as_secs_f64() / interval) as f32;
         let arrived = std::array::from_fn(|n| exposure.share_arrived(span, n as f64 / KNOTS as f64) as f32);
-        Self { start: t(span.start), length: t(span.end) - t(span.start), arrived }
+        let (start, length) = (t(span.start), t(span.end) - t(span.start));
+        let start = if length < BRIEF { start.clamp(-length / 2.0, 1.0 - length / 2.0) } else { start };
+        Self { start, length, arrived }
     }
 
     #[inline(always)]

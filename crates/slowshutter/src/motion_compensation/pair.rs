@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::flash;
 use super::overlay::Overlay;
+use super::paths::Beyond;
 use crate::Quality;
 use crate::flow::{self, Camera, Plane, Pyramid, planes};
 use crate::kernel::lanes::*;
@@ -23,6 +24,8 @@ const INCONSISTENT_ERROR: f32 = 3.0;
 const CAMERA_CONSISTENCY: f32 = 0.8;
 /// The residual of a cell that the camera's motion takes out of the frame.
 pub(super) const OUT_OF_FRAME: f32 = 255.0;
+/// In a fade, a neighbouring pair has more than this share of the change.
+const FADE: f32 = 0.4;
 /// So many cells may seem to move where nothing does.
 const STRAY_CELLS: usize = 3;
 
@@ -45,6 +48,8 @@ pub(crate) struct Side {
     /// The difference in brightness from the other picture along the camera's motion alone.
     pub residual: Plane,
     pub overlay: Option<Arc<Overlay>>,
+    /// By how many codes the other picture is brighter on the whole.
+    pub brightening: f32,
 }
 
 /// How well a flow joins two pictures.
@@ -78,12 +83,16 @@ impl Pair {
         }
         let side = |own, other, flow, back| Side::new(own, other, flow, back, scale, overlay.clone());
         let sides = rayon::join(|| side(a, b, &there, &back), || side(b, a, &back, &there));
-        Self { sides: sides.into(), scale, quality, levelled }
+        let mut sides: [Side; 2] = sides.into();
+        (sides[0].brightening, sides[1].brightening) = (flash::brightening(pictures), -flash::brightening(pictures));
+        Self { sides, scale, quality, levelled }
     }
 
-    /// Whether the whole picture's brightness changes suddenly.
-    pub fn is_flash(&self) -> bool {
-        self.levelled.is_some()
+    /// Whether the whole picture's brightness changes suddenly. In a fade, the change goes on `beyond` it.
+    pub fn is_flash(&self, beyond: [Beyond; 2]) -> bool {
+        let goes_on =
+            |(near, far): (&Side, Beyond)| far.is_some_and(|(far, _)| -far.brightening / near.brightening > FADE);
+        self.levelled.is_some() && !self.sides.iter().zip(beyond).any(goes_on)
     }
 
     /// The levels of its pictures, as they are compared.
@@ -92,7 +101,7 @@ impl Pair {
     }
 
     pub fn bytes(&self) -> usize {
-        (10 + 2 * usize::from(self.is_flash())) * self.sides[0].residual.bytes()
+        (10 + 2 * usize::from(self.levelled.is_some())) * self.sides[0].residual.bytes()
             + self.sides[0].overlay.as_ref().map_or(0, |own| own.bytes())
     }
 
@@ -207,6 +216,6 @@ impl Side {
             let zero = splat(simd, 0.0);
             [is_still.select(zero, motion[0]), is_still.select(zero, motion[1]), similarity(error), consistency]
         });
-        Self { flow: [u, v], check: Check { similarity, consistency }, camera, residual, overlay }
+        Self { flow: [u, v], check: Check { similarity, consistency }, camera, residual, overlay, brightening: 0.0 }
     }
 }

@@ -51,7 +51,7 @@ impl FlowSegment {
             paths: paths(fields, pair, beyond, pitch),
             ranges: MotionRanges::new(fields),
             covers,
-            is_flash: pair.is_flash(),
+            is_flash: pair.is_flash(beyond),
         }
     }
 }

@@ -81,8 +81,8 @@ impl Streaks<'_> {
                 self.follow(&mut row, &b, moments, second_share, [b.shared, one], list);
             }
             // At a picture's own instant, nothing is in doubt.
-            let t = self.light.t(middle).clamp(0.0, 1.0);
-            let between = (4.0 * t * (1.0 - t)).sqrt();
+            let t = self.light.t(middle);
+            let between = (4.0 * t * (1.0 - t)).abs().min(1.0).sqrt();
             let weight = (self.light.arrived(moments[1]) - self.light.arrived(moments[0])) * between * between.sqrt();
             let unsure = rise(lerp(a.trust * a_is_there, b.trust * b_is_there, share), DOUBTED, 0.0);
             doubt[0] += unsure * unsure * weight;
