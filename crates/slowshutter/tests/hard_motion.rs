@@ -116,5 +116,6 @@ fn a_quick_fade_is_smooth_in_slow_motion() {
 fn slow_motion_starts_and_ends_on_the_real_pictures() {
     let clip = thing(1.0, |x, y, t| (x - 40.0 - 27.0 * t).hypot(y - 64.0) - 6.0).clip(4);
     let results = run_blur(Blur::new(flow(Some("120"), "0")), &clip, "30");
-    assert!(error_in(&results[0], &clip[0], WHOLE) < 0.3 && error_in(&results[15], &clip[3], WHOLE) < 0.3);
+    let errors = [error_in(&results[0], &clip[0], WHOLE), error_in(&results[15], &clip[3], WHOLE)];
+    assert!(errors.iter().all(|error| *error < 0.3), "{errors:?}");
 }

@@ -20,6 +20,8 @@ pub(crate) struct FlowSegment {
     pub(super) covers: [Option<Cover>; 2],
     /// Whether the pictures differ so in brightness that each moment takes only the nearer.
     pub(super) is_flash: bool,
+    /// By how many codes the second picture is brighter on the whole.
+    pub(super) brightening: f32,
 }
 
 impl FlowSegment {
@@ -52,6 +54,7 @@ impl FlowSegment {
             ranges: MotionRanges::new(fields),
             covers,
             is_flash: pair.is_flash(beyond),
+            brightening: pair.sides[0].brightening,
         }
     }
 }

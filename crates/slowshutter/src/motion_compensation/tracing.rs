@@ -19,6 +19,8 @@ const LEAST_SHARE: f32 = 0.03;
 const SAME_PATH: f32 = 0.8;
 /// Along one path the farther picture keeps some light, which averages out noise. This is as if they were so much further apart.
 const OVERLAP: f32 = 0.16;
+/// There is no overlap from this change of brightness up, in codes, since it would make a fade jump at each picture.
+const FADING: f32 = 4.0;
 /// Below this trust, the nearer picture gives more of a streak's light, so that a change does not spread to other frames.
 const CHANGED: f32 = 0.48;
 /// A streak is such from this share of a segment up.
@@ -140,18 +142,23 @@ impl Streaks<'_> {
         let area = ([corner[0] - reach, corner[1] - reach], [corner[0] + LANES as f32 + reach, corner[1] + reach]);
         let covers =
             segment.covers.each_ref().map(|cover| cover.as_ref().filter(|cover| cover.may_be_within(area.0, area.1)));
-        let changed = rise(paths.trust, CHANGED, 0.0) * (light.length / LONG).min(1.0);
+        let (changed, long) = (rise(paths.trust, CHANGED, 0.0), (light.length / LONG).min(1.0));
+        let overlap = OVERLAP * (1.0 - (segment.brightening / FADING).powi(2)).max(0.0);
         let (step, mut arrived) = ((to - from) / steps, light.arrived(from));
         for n in 1..=steps as i32 {
             let moment = from + step * n as f32;
             let before = std::mem::replace(&mut arrived, light.arrived(moment));
             let (t, mut places, mut shares, mut clear) =
                 (light.t(moment - step / 2.0), [[zero; 2]; 2], seen, zero + 1.0);
+            // Brief light at a picture's own instant shows that picture alone.
+            let overlap = overlap * (long + 6.0 * (t * (1.0 - t)).max(0.0)).min(1.0);
             // The second picture's share.
-            let lean = if segment.is_flash { f32::from(t >= 0.5) } else { (t + OVERLAP) / (1.0 + 2.0 * OVERLAP) }
+            let lean = if segment.is_flash { f32::from(t >= 0.5) } else { (t + overlap) / (1.0 + 2.0 * overlap) }
                 .clamp(TRACE, 1.0 - TRACE);
             let steep = (lean.powi(3) / (lean.powi(3) + (1.0 - lean).powi(3))).clamp(TRACE, 1.0 - TRACE);
-            let leans = changed.mul_add(steep - lean, lean);
+            // Where the pictures disagree, an overlap would show the farther as a ghost.
+            let plain = if segment.is_flash { lean } else { t.clamp(TRACE, 1.0 - TRACE) };
+            let leans = changed.mul_add(long * steep + (1.0 - long) * plain - lean, lean);
             let travelled = [paths.travelled(0, t), paths.travelled(1, t)];
             for end in 0..2 {
                 // The two are sampled half a step apart, which fills the gaps in a streak, about their mean time.
