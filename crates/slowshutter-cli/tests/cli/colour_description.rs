@@ -219,7 +219,7 @@ fn inks_are_shown_through_their_profile_which_no_rgb_output_gets() {
 #[test]
 fn hdr_in_a_file_without_tags_gets_a_note() {
     let bench = Bench::with(&format!(
-        "{PATTERN} -frames:v 2 -pix_fmt yuv420p10le -color_trc smpte2084 -color_range pc -c:v ffv1 in.mkv"
+        "{PATTERN} -frames:v 2 -pix_fmt yuv420p10le -vf setparams=color_trc=smpte2084 -color_range pc -c:v ffv1 in.mkv"
     ));
     let said = bench.run("trail in.mkv -o out.avi");
     assert!(said.contains("pq code values") && said.contains("full-range"), "{said}");

@@ -27,8 +27,14 @@ fn the_stream_itself_states_the_rate() {
         let headers = if raw == "m4v" { "-bsf:v dump_extra" } else { "" };
         bench.ffmpeg(&format!("-i out.mp4 -c copy {headers} -f {raw} raw.{raw}"));
         let said = bench.command("ffmpeg", &format!("-i raw.{raw}")).output().unwrap().stderr;
-        let rate = if fps == "30" { " 30 tbr" } else { " 119.88 tbr" };
-        assert!(String::from_utf8_lossy(&said).contains(rate), "{}", String::from_utf8_lossy(&said));
+        // Later versions of FFmpeg count a raw H.264 stream's fields.
+        let rates: &[_] = match codec {
+            "h264" => &[" 30 tbr", " 60 tbr"],
+            "hevc" => &[" 30 tbr"],
+            _ => &[" 119.88 tbr"],
+        };
+        let said = String::from_utf8_lossy(&said);
+        assert!(rates.iter().any(|rate| said.contains(rate)), "{said}");
     }
 }
 

@@ -147,7 +147,7 @@ fn what_is_typed_amiss_is_named() {
 
 #[test]
 fn f0e_blurs_gamma_leaves_the_tags_alone() {
-    let bench = Bench::with(&format!("{PATTERN} -frames:v 2 -color_trc bt709 in.mp4"));
+    let bench = Bench::with(&format!("{PATTERN} -frames:v 2 -vf setparams=color_trc=bt709 in.mp4"));
     bench.write("a.cfg", "blur gamma: 2.2");
     bench.run("blur in.mp4 -o out.mp4 --settings a.cfg");
     assert_eq!(bench.streams("out.mp4", "v", "color_transfer"), "bt709");

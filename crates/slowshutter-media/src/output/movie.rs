@@ -33,6 +33,8 @@ pub(super) struct Movie<'a> {
     tracks: Tracks,
     /// For these tracks, to be added once the file is whole.
     boxes: Vec<(usize, SampleBox)>,
+    /// Whether the source tells of stereo without the box that the muxer may add.
+    drops_extended_usage: bool,
     /// The picture's latest packet, and how long before it is shown the first is decoded.
     held: Option<(Packet, i64)>,
 }
@@ -84,6 +86,7 @@ impl<'a> Movie<'a> {
             timeline,
             clock,
             boxes: Vec::new(),
+            drops_extended_usage: false,
             held: None,
         })
     }
@@ -159,6 +162,9 @@ impl<'a> Movie<'a> {
         for (from, to) in self.tracks.sound() {
             keep(to, SampleBox::read(&clip.path, from, sample_boxes::SPATIAL_SOUND), "the mark of ambisonic sound");
         }
+        self.drops_extended_usage = self.container.is_quicktime()
+            && clip.projection.stereo.is_some()
+            && read(sample_boxes::EXTENDED_USAGE).is_none();
         let projections = [
             (&clip.projection.sphere, sample_boxes::SPHERE, "the 360° projection"),
             (&clip.projection.stereo, sample_boxes::STEREO, "the stereo layout"),
@@ -201,6 +207,9 @@ impl<'a> Movie<'a> {
         }
         self.tracks.finish(&mut self.muxer).writing(self.path)?;
         self.muxer.finish().writing(self.path)?;
+        if self.drops_extended_usage {
+            sample_boxes::blank(&self.file, sample_boxes::EXTENDED_USAGE).writing(self.path)?;
+        }
         self.boxes.iter().try_for_each(|(track, own)| own.add_to(&self.file, *track)).writing(self.path)
     }
 }

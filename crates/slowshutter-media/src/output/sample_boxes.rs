@@ -15,6 +15,10 @@ pub(super) const SPHERE: &[u8] = b"sv3d";
 /// Says that sound is ambisonic, and turns with the head in 360° video.
 pub(super) const SPATIAL_SOUND: &[u8] = b"SA3D";
 
+/// Apple's account of stereo and projection. Later versions of FFmpeg add it, and read it instead of [`STEREO`] although
+/// it does not say how the views are packed.
+pub(super) const EXTENDED_USAGE: &[u8] = b"vexu";
+
 /// No box of these kinds is larger, not even with a mesh.
 const MOST_BYTES: u64 = 1 << 24;
 
@@ -65,6 +69,15 @@ fn descend(file: &mut File, track: usize, is_sound: bool) -> io::Result<(Vec<u64
         (true, _) => 72,
     };
     Ok((starts, description.start + header..description.end))
+}
+
+/// Turns the picture's box of this name, if it has one, into free space.
+pub(super) fn blank(path: &Path, name: &[u8]) -> io::Result<()> {
+    let mut file = File::options().read(true).write(true).open(path)?;
+    let children = descend(&mut file, 0, false)?.1;
+    let Ok(found) = find(&mut file, children, name, 0) else { return Ok(()) };
+    file.seek(SeekFrom::Start(found.start + 4))?;
+    file.write_all(b"free")
 }
 
 impl SampleBox {
